@@ -1,0 +1,27 @@
+// Names that Temporal stores. A released one can never change.
+
+export const RUN_WORKFLOW = 'perdureRun';
+export const DEFAULT_TASK_QUEUE = 'perdure';
+
+/** Optional keyword attributes. A server without them loses only the filters in its UI. */
+export const SEARCH_ATTRIBUTES = { agent: 'PerdureAgent', status: 'PerdureStatus' } as const;
+
+export const SIGNALS = { send: 'send', ask: 'subAgentAsks', answer: 'rootAnswers' } as const;
+export const UPDATES = { approve: 'approve', deny: 'deny' } as const;
+export const QUERIES = {
+  status: 'status',
+  approvals: 'approvals',
+  events: 'events',
+  messages: 'messages',
+  catalog: 'catalog',
+  snapshot: 'snapshot',
+} as const;
+
+export function toolActivityType(name: string, version: number): string {
+  return `tool:${name}@${version}`;
+}
+
+/** A tool with a rate or concurrency limit gets a task queue of its own, on which Temporal enforces it. */
+export function limitedTaskQueue(taskQueue: string, agent: string, tool: string): string {
+  return `${taskQueue}/${agent}/${tool}`;
+}
