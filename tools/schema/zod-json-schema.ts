@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { JsonSchema } from '../../contracts/json';
+import { messageOf } from '../../contracts/text';
+import { type Shape, shapesIn } from './shapes';
+import { fieldName, subschemas } from './subschemas';
+
+const REMEDIES: Record<string, string> = {
+  date: 'Use z.iso.datetime() or epochMillis(), with a .transform() if you want a Date',
+  bigint: 'Use z.int(), or a string with .transform(BigInt)',
+  map: 'Use z.record()',
+  set: 'Use z.array()',
+  undefined: 'Use .optional()',
+  file: 'Use z.base64()',
+};
+const NOT_JSON = [...Object.keys(REMEDIES), 'symbol', 'void', 'nan', 'custom', 'function', 'transform'];
+
+export function assertZod(schema: unknown, what: string): asserts schema is z.core.$ZodType {
+  if (!(schema as z.core.$ZodType | undefined)?._zod)
+    throw new Error(`${what} must be a zod 4 schema, such as z.object({ query: z.string() }).`);
+}
+
+/** What the model must write to satisfy `schema`. Throws if JSON cannot. */
+export function inputJsonSchema(schema: z.core.$ZodType, owner: string): JsonSchema {
+  try {
+    const { $schema: _, ...json } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override });
+    markClosedObjects(json as JsonSchema);
+    return json as JsonSchema;
+  } catch (error) {
+    throw new Error(`${owner}: the schema cannot be used: ${messageOf(error).replace(/\.$/, '')}.`);
+  }
+}
+
+function override(node: {
+  zodSchema: z.core.$ZodTypes;
+  jsonSchema: z.core.JSONSchema.BaseSchema;
+  path: (string | number)[];
+}): void {
+  const { zodSchema, jsonSchema, path } = node;
+  const { def } = zodSchema._zod;
+  const type = def.type === 'literal' && def.values.some((value) => typeof value === 'bigint') ? 'bigint' : def.type;
+  if (NOT_JSON.includes(type)) {
+    const remedy = REMEDIES[type] ?? 'Use a JSON type, with a .transform() or .refine() if you need more';
+    throw new Error(`${fieldName(path)} is of type ${type}, which JSON cannot hold. ${remedy}`);
+  }
+  // Every z.int() has these bounds. They cost tokens and tell the model nothing.
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  // A loose record takes keys that match no pattern too.
+  if (def.type === 'record' && jsonSchema.patternProperties) jsonSchema.additionalProperties ??= {};
+}
+
+/**
+ * Tells the model which objects take no other keys. The parts of an intersection stay unmarked, since each would refuse
+ * the keys of the others; their pooled keys are still enforced.
+ */
+function markClosedObjects(schema: JsonSchema): void {
+  const shapesOf = shapesIn(schema);
+  const nodes = [...subschemas(schema)];
+  const pooled = new Set<JsonSchema>();
+  const pool = (shapes: Shape[], name: string): void => {
+    if (!shapes.length)
+      throw new Error(`no value can satisfy every part of the intersection at ${name}. Use .extend()`);
+    for (const { parts, fields } of shapes) {
+      const objects = parts.filter((part) => part.type === 'object');
+      if (objects.length < 2 || objects.every((part) => pooled.has(part))) continue;
+      for (const part of objects) pooled.add(part);
+      for (const [key, field] of fields) pool(shapesOf(field), key);
+    }
+  };
+  for (const [node, path] of nodes) if (node.allOf) pool(shapesOf(node), fieldName(path));
+  for (const [node] of nodes) {
+    if (!pooled.has(node) && node.properties) node.additionalProperties ??= false;
+    if (pooled.has(node) && node.additionalProperties === false) delete node.additionalProperties;
+  }
+}
+
+/** What a tool returns, for people and routers. No model has to write it, so any type will do. */
+export function outputJsonSchema(schema: z.core.$ZodType): JsonSchema {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, { unrepresentable: 'any' });
+  return json as JsonSchema;
+}

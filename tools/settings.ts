@@ -1,0 +1,10 @@
+import { nearestFirst } from '../contracts/text';
+
+/** A misspelt setting would silently keep its default, which for `effect` or `needsApproval` is dangerous. */
+export function refuseUnknownSettings(options: object, known: readonly string[], owner: string): void {
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new Error(
+    `${owner}: ${unknown} is no setting. The nearest are ${nearestFirst(unknown, known).slice(0, 3).join(', ')}.`,
+  );
+}
