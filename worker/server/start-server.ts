@@ -59,7 +59,7 @@ export async function startServer(options: ServerOptions = {}): Promise<Embedded
       throw new Error(`The server for ${dir} is already running at ${server.address}. Name no port, or stop it first.`);
     }
     if (codecEndpoint && codecEndpoint !== running.codecEndpoint) {
-      log(`The server was already running, so its UI does not use the codec endpoint ${codecEndpoint}.`);
+      log('The server was already running, so its UI does not use this codec endpoint.');
     }
     return server;
   }
