@@ -1,0 +1,16 @@
+/** The constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009). */
+const DAMPING = 60;
+
+/**
+ * Merges rankings, each best first, by reciprocal rank. It needs no scores, whose scales differ between methods.
+ * Items are compared by identity, and a tie goes to the earlier ranking.
+ */
+export function fuse<Item>(rankings: readonly (readonly Item[])[]): Item[] {
+  const scores = new Map<Item, number>();
+  for (const ranking of rankings) {
+    for (const [rank, item] of [...new Set(ranking)].entries()) {
+      scores.set(item, (scores.get(item) ?? 0) + 1 / (DAMPING + rank + 1));
+    }
+  }
+  return [...scores].sort(([, a], [, b]) => b - a).map(([item]) => item);
+}
