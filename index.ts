@@ -1,5 +1,7 @@
+export { type AnthropicOptions, anthropic } from './models/anthropic';
 export type { Model } from './models/model';
 export { ModelError } from './models/model';
+export { type OpenAIOptions, openai } from './models/openai';
 export { defineTool, type ToolDefinition } from './tools/define-tool';
 export { type Image, image, imageSchema } from './tools/image';
 export { lexicalRouter } from './tools/routing/lexical-router';
