@@ -4,7 +4,7 @@ import { isJsonObject, type Json, type JsonObject } from '../contracts/json';
 import type { Reply, Stop, Tokens } from '../contracts/model';
 import { ANTHROPIC, answeredServerCalls, withoutOpenServerCalls } from './anthropic-request';
 import type { ReplyOptions } from './model';
-import { parseArguments, toReply, toTokens } from './reply';
+import { ENDED_EARLY, NO_EVENTS, parseArguments, toReply, toTokens } from './reply';
 
 type Usage = Record<string, unknown>;
 
@@ -65,7 +65,8 @@ export async function readAnthropicReply(
     else if (draft) apply(draft, event);
     if (draft?.text && draft.text !== before) onText?.(draft.text);
   }
-  if (!complete || !draft?.ending.stop_reason) throw new Error('the stream ended before the reply was complete.');
+  if (!draft) throw new Error(NO_EVENTS);
+  if (!complete || !draft.ending.stop_reason) throw new Error(ENDED_EARLY);
   return finish(draft, draft.ending.stop_reason);
 }
 

@@ -42,6 +42,8 @@ const NEEDS_NEW_PREFIX = [
   // OpenAI's 429 for one request that is larger than a whole minute's allowance, which no wait cures.
   /request too large for/i,
 ];
+// A user's own client finds this out before it sends anything.
+const NO_CREDENTIALS = /^Credentials(Provider)?Error|Could not (load|resolve) [\w ]*(credentials|authentication)/;
 const OUT_OF_MONEY = /spend_limit|insufficient_quota|billing_hard_limit|credit balance|API usage limits/i;
 
 /** Answers `full` for a conversation that the provider will not take, and throws a `ModelError` for the rest. */
@@ -66,7 +68,7 @@ function remedyFor(error: SdkError, status: number | undefined, evidence: string
   if (status === 402 || OUT_OF_MONEY.test(evidence))
     return 'the account has reached its spend limit or quota. Raise the limit or add credit with the provider.';
   if (error.headers?.get?.('x-should-retry') === 'true') return undefined;
-  if (status === 401 || /^Credentials(Provider)?Error$/.test(error.name ?? ''))
+  if (status === 401 || (!status && NO_CREDENTIALS.test(`${error.name} ${evidence}`)))
     return `the API key is missing or was refused. Check ${key} on the worker, or the apiKey or client option.`;
   if (status === 403) return 'the API key may not do this. Check its permissions and its access to this model.';
   if (status === 404) return "the model was not found. Check the model's id, and the base URL if one is set.";

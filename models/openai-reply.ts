@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../contracts/json';
 import type { Reply, Stop, Tokens } from '../contracts/model';
 import type { ReplyOptions } from './model';
 import { nativeOwner } from './openai-request';
-import { parseArguments, toReply, toTokens } from './reply';
+import { ENDED_EARLY, NO_EVENTS, parseArguments, toReply, toTokens } from './reply';
 
 interface CallDelta {
   index?: number | null;
@@ -58,15 +58,11 @@ export async function readOpenAIReply(
   const calls: DraftCall[] = [];
   let reason: string | undefined;
   let usage: Usage | undefined;
-  let opening: Chunk | undefined;
+  let ids: Chunk['id'][] = [];
   for await (const chunk of chunks) {
     const { delta, finish_reason } = chunk.choices?.[0] ?? {};
-    if (delta?.role) {
-      // Some servers repeat the role, and some change the id, on every chunk. A restart opens bare, as the first did.
-      const bare = !delta.tool_calls?.length && !finish_reason && !Object.keys(words).some((f) => delta[f as Words]);
-      if (opening && bare && chunk.id !== opening.id) throw new Error('the stream started over in mid-reply.');
-      opening ??= chunk;
-    }
+    if (!reason && startsOver(chunk, ids)) throw new Error('the stream started over in mid-reply.');
+    ids = [ids[1], chunk.id];
     for (const field of Object.keys(words) as Words[])
       if (typeof delta?.[field] === 'string') words[field] += delta[field];
     for (const part of delta?.tool_calls ?? []) addToCall(calls, part);
@@ -74,7 +70,8 @@ export async function readOpenAIReply(
     reason = finish_reason || reason;
     usage = chunk.usage ?? usage;
   }
-  if (!reason || GAVE_UP.includes(reason)) throw new Error('the stream ended before the reply was complete.');
+  if (!ids.length) throw new Error(NO_EVENTS);
+  if (!reason || GAVE_UP.includes(reason)) throw new Error(ENDED_EARLY);
 
   const stop = words.refusal ? 'refused' : (STOPS.get(reason) ?? 'unknown');
   const provider = nativeOwner(String(request.model));
@@ -101,18 +98,27 @@ export async function readOpenAIReply(
   return toReply(content, stop, tokens, stop === 'refused' || stop === 'unknown' ? words.refusal || reason : undefined);
 }
 
-function addToCall(calls: DraftCall[], { index, id, function: part, extra_content }: CallDelta): void {
-  const { name, arguments: more } = part ?? {};
-  let call = calls.findLast((known) => (index == null ? !id || known.id === id : known.index === index));
-  // Ollama has sent every call whole, at index 0 and with no id; others repeat the name, or change the id, in each part.
-  const isAnother = (known: DraftCall): boolean =>
-    id && known.id && id !== known.id
-      ? true
-      : known.json
-        ? Boolean(more) && !parseArguments(known.json, true).malformed
-        : !id && (name !== known.name || index == null);
-  if (!call && !name && index == null) call = calls.at(-1);
-  if (!call || (name && call.name && isAnother(call))) {
+/** A role under a new id marks a second reply, unless this server changes the id on every chunk. */
+function startsOver({ id, choices }: Chunk, [older, last]: Chunk['id'][]): boolean {
+  return Boolean(choices?.[0]?.delta?.role && last && last === older && id !== last);
+}
+
+/** Servers leave out ids or indexes, put every call at index 0, or repeat the name in each part of one call. */
+function beginsAnother(known: DraftCall, { id, function: part }: CallDelta): boolean {
+  if (!part?.name || !known.name) return false;
+  if (id && known.id) return id !== known.id;
+  const isWhole = known.json !== '' && !parseArguments(known.json, true).malformed;
+  return part.name !== known.name || (isWhole && Boolean(part.arguments));
+}
+
+function addToCall(calls: DraftCall[], delta: CallDelta): void {
+  const { index, id, extra_content } = delta;
+  const { name, arguments: more } = delta.function ?? {};
+  let call =
+    index == null
+      ? (calls.find((known) => id && known.id === id) ?? calls.at(-1))
+      : calls.findLast((known) => known.index === index);
+  if (!call || beginsAnother(call, delta)) {
     call = { index, id: '', name: '', json: '' };
     calls.push(call);
   }

@@ -51,12 +51,9 @@ export function openai(id: string, options: OpenAIOptions = {}): Model {
     async reply(request, { signal, onText }) {
       // This SDK has no timeout for a stream's body.
       const stalled = new AbortController();
-      let watchdog: NodeJS.Timeout | undefined;
+      const giveUp = (): void => stalled.abort(new Error(`the request timed out after ${idleMs} ms of silence.`));
+      const watchdog = setTimeout(giveUp, idleMs);
       async function* watched(chunks: unknown): AsyncIterable<Chunk> {
-        watchdog = setTimeout(
-          () => stalled.abort(new Error(`the stream timed out after ${idleMs} ms of silence.`)),
-          idleMs,
-        );
         for await (const chunk of chunks as AsyncIterable<Chunk>) {
           watchdog.refresh();
           yield chunk;
@@ -66,6 +63,8 @@ export function openai(id: string, options: OpenAIOptions = {}): Model {
         client ??= connect(options, label);
         const body = openaiRequest(request);
         const sending = { signal: AbortSignal.any([signal, stalled.signal]), maxRetries: 0, timeout: idleMs };
+        // Loading the SDK and rendering are not the server's silence.
+        watchdog.refresh();
         const chunks = await client.chat.completions.create(body as never, sending as never);
         return await readOpenAIReply(watched(chunks), body, onText);
       } catch (error) {

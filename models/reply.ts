@@ -5,6 +5,9 @@ import type { Reply, Stop, Tokens } from '../contracts/model';
 import { MAX } from '../contracts/sizes';
 import { clip, messageOf } from '../contracts/text';
 
+export const ENDED_EARLY = 'the stream ended before the reply was complete.';
+export const NO_EVENTS = 'the server answered without a stream of events. If this goes on, check the base URL.';
+
 /** Reads a call's arguments strictly. The SDKs' helpers close up cut JSON, which would run a call that nobody made. */
 export function parseArguments(raw: string, finished: boolean): Pick<Call, 'input' | 'malformed'> {
   const malformed = (error: string) => ({
