@@ -1,0 +1,63 @@
+import { formatBytes } from '../../../contracts/sizes';
+import { ToolError } from '../../tool-error';
+
+/** Types as far as both engines agree on them. `other` is left to the engine. */
+export type Kind = 'text' | 'number' | 'boolean' | 'time' | 'json' | 'other';
+
+export interface Column {
+  name: string;
+  /** As the table declares it. */
+  type: string;
+  kind: Kind;
+  /** How a condition refers to it. */
+  sql: string;
+  isKey: boolean;
+}
+
+export interface TableName {
+  schema: string;
+  name: string;
+  /** Whether the name alone finds it. */
+  visible: boolean;
+}
+
+/** Adds a value to the query and returns the placeholder that stands for it. */
+export type Bind = (value: string, kind: Kind) => string;
+
+/** The SQL in which the engines differ, each chosen so that they give the same rows. */
+export interface Dialect {
+  placeholder(position: number, value: string, kind: Kind): string;
+  /** A date or timestamp in a form that compares by time. */
+  instant(sql: string): string;
+  day(sql: string): string;
+  /** Text in a form that orders by code point. */
+  bytewise(sql: string): string;
+  /** Ignores case. In `pattern`, a backslash escapes the next character. */
+  like(sql: string, pattern: string, bind: Bind): string;
+}
+
+/** Binary data is hex text. SQLite gives numbers as numbers where that is exact; PostgreSQL gives only text. */
+export type Cell = string | number | null;
+
+export interface Engine extends Dialect {
+  tables(): Promise<TableName[]>;
+  columns(table: TableName): Promise<Column[]>;
+  /** Read-only and under the time limit. A failure that would happen again is a terminal `ToolError`. */
+  query(sql: string, values: string[], signal?: AbortSignal): Promise<Cell[][]>;
+}
+
+export const RESULT_BYTES: number = 32 * 2 ** 20;
+
+export const tooLarge = (): ToolError =>
+  new ToolError(`The matching rows hold more than ${formatBytes(RESULT_BYTES)}. Lower the limit.`);
+
+export const tooSlow = (ms: number): ToolError =>
+  new ToolError(`The search was stopped after ${ms / 1000} seconds. Try a narrower condition, such as = on a key.`);
+
+export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+/** The item called `wanted`, or else the only one that differs from it just in case. */
+export function findNamed<Item extends { name: string }>(wanted: string, items: Item[]): Item | undefined {
+  const alike = items.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  return alike.length === 1 ? alike[0] : alike.find(({ name }) => name === wanted);
+}

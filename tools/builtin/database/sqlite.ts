@@ -1,0 +1,64 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { loadPeer } from '../../load-peer';
+import { type Engine, type Kind, quoteName } from './engine';
+import { querySqlite } from './sqlite-process';
+
+const KINDS: [RegExp, Kind][] = [
+  [/^bool/i, 'boolean'],
+  [/^(date|timestamp)/i, 'time'],
+  [/^json/i, 'json'],
+  [/char|clob|text/i, 'text'],
+  [/int(?!erval)|real|floa|doub|numeric|decimal/i, 'number'],
+];
+
+export function sqlite(url: string, timeoutMs: number): Engine {
+  const path = url.startsWith('file:///') ? fileURLToPath(url) : resolve(url.replace(/^file:(\/\/)?/, ''));
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new Error(`databaseSearchTool: there is no SQLite file at ${path}. Check url.`);
+  loadPeer('libsql', 'databaseSearchTool on SQLite');
+  // libsql ignores its own `readonly` option.
+  const uri = `${pathToFileURL(path).href}?mode=ro`;
+  const query: Engine['query'] = (sql, values, signal) => querySqlite({ uri, sql, values }, timeoutMs, signal);
+
+  return {
+    query,
+    tables: async () =>
+      (await query(`SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')`, [])).map(([name]) => ({
+        schema: 'main',
+        name: String(name),
+        visible: true,
+      })),
+    columns: async (table) =>
+      (await query('SELECT name, type, pk FROM pragma_table_xinfo(?1) WHERE hidden != 1', [table.name])).map(
+        ([name, type, pk]) => ({
+          name: String(name),
+          type: String(type).toLowerCase() || 'any',
+          kind: KINDS.find(([names]) => names.test(String(type)))?.[1] ?? 'other',
+          // Qualified, because SQLite reads a lone quoted name as a string once its column is dropped.
+          sql: `${quoteName(table.name)}.${quoteName(String(name))}`,
+          isKey: pk !== 0,
+        }),
+      ),
+    placeholder(position, _value, kind) {
+      if (kind === 'boolean') return `(?${position} = 'true')`;
+      // Arithmetic reads text as SQLite reads a literal: exactly, if it is a whole number that fits 64 bits.
+      return kind === 'number' ? `(?${position} + 0)` : `?${position}`;
+    },
+    instant: (sql) => `julianday(${sql}, 'auto')`,
+    day: (sql) => `date(${sql}, 'auto')`,
+    bytewise: (sql) => `${sql} COLLATE BINARY`,
+    like: (sql, pattern, bind) => `${sql} GLOB ${bind(toGlob(pattern), 'text')}`,
+  };
+}
+
+/** SQLite's LIKE ignores the case of ASCII letters only, so each letter becomes a class of its cases. */
+function toGlob(pattern: string): string {
+  return pattern.replace(/(\\?)(.)/gsu, (_, escaped: string, char: string) => {
+    if (!escaped && char === '%') return '*';
+    if (!escaped && char === '_') return '?';
+    const cases = new Set([char, char.toLowerCase(), char.toUpperCase()].filter((one) => [...one].length === 1));
+    return cases.size > 1 || '*?['.includes(char) ? `[${[...cases].join('')}]` : char;
+  });
+}
