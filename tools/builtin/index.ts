@@ -1,3 +1,4 @@
+export { type DatabaseSearchToolOptions, databaseSearchTool } from './database/database-search-tool';
 export {
   type IndexOptions,
   type IndexProgress,
@@ -6,3 +7,5 @@ export {
   type SkippedFile,
 } from './documents/index-documents';
 export { type DocumentSearchOptions, documentSearchTool } from './documents/search-tool';
+export { type EmailToolOptions, emailTool } from './email/email-tool';
+export { type PythonToolOptions, pythonTool } from './python/python-tool';
