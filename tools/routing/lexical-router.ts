@@ -1,20 +1,67 @@
-import { terms } from '../search/terms';
+import type { ToolSummary } from '../../contracts/plan';
+import { type Bm25, bm25 } from './bm25';
+import { namedFirst } from './names';
+import { perCatalog } from './per-catalog';
 import type { Router } from './router';
+import { bothEnds, isContentWord, schemaText, words } from './words';
 
-/** Ranks tools by the words that they share with the query. It needs no model and no network. */
+/** Of a tool's name, its description and its parameters. */
+const FIELD_WEIGHTS = [2, 1, 0.5];
+const FRAGMENT_CHARS = 4;
+const QUERY_CHARS = 20_000;
+// Stop words never make a match, but they do part `light_on` from `light_off`.
+const STOP_WORD_WEIGHT = 0.05;
+const BYTES_PER_POSTING = 40;
+
+interface Index {
+  byWord: Bm25;
+  byFragment: Bm25;
+  bytes: number;
+}
+
+/** Ranks tools by the words, and parts of words, that they share with the query. It needs no model and no network. */
 export function lexicalRouter(): Router {
+  const indexOf = perCatalog(buildIndex);
   return {
-    async rank(query, tools, k) {
-      const wanted = new Set(terms(query));
-      return tools
-        .map(({ name, description }) => {
-          const own = new Set(terms(`${name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')} ${description}`));
-          return { name, score: [...own].filter((term) => wanted.has(term)).length + (query === name ? 1e6 : 0) };
-        })
+    async rank(text, tools, k) {
+      const { byWord, byFragment } = await indexOf(tools);
+      const query = bothEnds(text, QUERY_CHARS);
+      const all = words(query);
+      const whole = scaled(byWord.scores(all.filter(isContentWord)));
+      const partial = scaled(byFragment.scores(fragments(all)));
+      const filler = scaled(byWord.scores(all.filter((word) => !isContentWord(word))));
+      const ranked = tools
+        .map(({ name }, i) => ({ name, score: whole(i) + partial(i), nudge: STOP_WORD_WEIGHT * filler(i) }))
         .filter(({ score }) => score > 0)
-        .sort((a, b) => b.score - a.score)
-        .slice(0, k)
+        .sort((a, b) => b.score + b.nudge - a.score - a.nudge)
         .map(({ name }) => name);
+      return namedFirst(query, tools, ranked, k);
     },
   };
+}
+
+function buildIndex(tools: readonly ToolSummary[]): Index {
+  const documents = tools.map((tool) => [tool.name, tool.description, schemaText(tool.inputSchema)].map(words));
+  const byWord = bm25(documents, FIELD_WEIGHTS);
+  const byFragment = bm25(
+    documents.map((fields) => fields.map(fragments)),
+    FIELD_WEIGHTS,
+  );
+  return { byWord, byFragment, bytes: (byWord.size + byFragment.size) * BYTES_PER_POSTING };
+}
+
+/** Overlapping parts of words. They match through typos, run-together names and endings that no stemmer removed. */
+function fragments(all: string[]): string[] {
+  const found: string[] = [];
+  for (const word of all.filter(isContentWord)) {
+    const padded = ` ${word} `;
+    for (let end = FRAGMENT_CHARS; end <= padded.length; end++) found.push(padded.slice(end - FRAGMENT_CHARS, end));
+  }
+  return found;
+}
+
+/** Each score as a share of the best, so that words and fragments count alike. */
+function scaled(scores: Float64Array): (document: number) => number {
+  const best = scores.reduce((a, b) => Math.max(a, b), 0) || 1;
+  return (document) => (scores[document] ?? 0) / best;
 }

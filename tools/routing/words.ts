@@ -1,0 +1,42 @@
+import type { JsonSchema } from '../../contracts/json';
+import { listOf, mapOf } from '../../contracts/json-schema';
+import { subschemas } from '../schema/subschemas';
+import { terms } from '../search/terms';
+
+// The package ships CommonJS, but types for ES modules alone.
+const { stopwords } = require('@orama/stopwords/english') as { stopwords: string[] };
+
+// The second branch parts `HTTPServer` and leaves `IDs` whole.
+const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
+const STOP_WORDS = new Set(terms(`a ${stopwords.join(' ')}`));
+
+/** `getUserIDs` as `get User IDs`. */
+export function splitHumps(text: string): string {
+  return text.replace(HUMP, ' ');
+}
+
+/** The terms of a text. A compound counts both in parts and whole, so `GitHub` meets `github` and `e-mail` `email`. */
+export function words(text: string): string[] {
+  const compounds = text.match(/[\p{L}-]+/gu)?.filter((word) => /\p{L}-\p{L}|\p{Ll}\p{Lu}/u.test(word)) ?? [];
+  return terms(`${splitHumps(text)} ${compounds.join(' ').replaceAll('-', '')}`);
+}
+
+export function isContentWord(word: string): boolean {
+  return !STOP_WORDS.has(word);
+}
+
+/** All that a schema says in words, at any depth. */
+export function schemaText(schema: JsonSchema): string {
+  return [...subschemas(schema)]
+    .flatMap(([part]) => [
+      ...Object.keys(mapOf(part.properties)),
+      ...[part.title, part.description, part.const, part.default, ...listOf(part.enum)],
+    ])
+    .filter((text) => typeof text === 'string')
+    .join(' ');
+}
+
+/** At most about `max` characters of a query. A long one is mostly pasted material, with the request at either end. */
+export function bothEnds(query: string, max: number): string {
+  return (query.length <= max ? query : `${query.slice(0, max / 2)}\n${query.slice(-max / 2)}`).toWellFormed();
+}
