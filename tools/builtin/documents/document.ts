@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../../contracts/text';
 import { terms } from '../../search/terms';
 import { type Passage, splitSections, splitText } from './chunk';
@@ -60,10 +61,11 @@ async function readContent(
 
 /** One spelling for text that reads the same, with no control character to reach a terminal or to end a C string. */
 function tidy(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .replace(/\r{0,2}\n|[\r\f\v\u0085\u2028\u2029]/g, '\n')
     .replace(/[^\P{Cc}\t\n]|[\u00ad\u200b\ufeff]/gu, '')
     .replace(/\p{Zs}/gu, ' ')
+    .replace(/(?<![ \t])[ \t]+\n/g, '\n')
     .toWellFormed()
     .normalize('NFC');
 }

@@ -12,7 +12,9 @@ const APPLICATION_ID = 0x50726478;
 export const SCHEMA = `
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT};
-  CREATE TABLE state (folder TEXT NOT NULL, finished INTEGER NOT NULL, model TEXT, dimensions INTEGER);
+  CREATE TABLE state (
+    folder TEXT NOT NULL, finished INTEGER NOT NULL, model TEXT, dimensions INTEGER,
+    serial INTEGER NOT NULL DEFAULT 0, chunks INTEGER NOT NULL DEFAULT 0, length INTEGER NOT NULL DEFAULT 0);
   CREATE TABLE documents (path TEXT PRIMARY KEY, hash TEXT NOT NULL, title TEXT) WITHOUT ROWID;
   CREATE TABLE tags (path TEXT NOT NULL, tag TEXT NOT NULL, PRIMARY KEY (path, tag)) WITHOUT ROWID;
   CREATE INDEX tags_by_tag ON tags (tag);
@@ -21,8 +23,19 @@ export const SCHEMA = `
     heading TEXT, page INTEGER, content TEXT NOT NULL);
   CREATE INDEX chunks_by_path ON chunks (path);
   CREATE INDEX chunks_by_digest ON chunks (digest);
-  CREATE VIRTUAL TABLE chunk_terms USING fts5 (terms, tokenize = 'ascii');
+  CREATE VIRTUAL TABLE chunk_terms USING fts5 (terms, tokenize = 'ascii', columnsize = 0);
+  CREATE VIRTUAL TABLE occurrences USING fts5vocab (chunk_terms, instance);
   CREATE TABLE vectors (digest TEXT PRIMARY KEY, vector BLOB NOT NULL);`;
+
+/**
+ * A chunk's id is a serial number, never used twice, times this, plus its length in terms. So a term's list of ids is
+ * all that BM25 needs, with the sums in `state`.
+ */
+export const LENGTH_SPAN = 4096;
+
+/** The ids of the chunks that have any tag in the JSON list ?2. */
+export const TAGGED_CHUNKS =
+  'SELECT id FROM chunks WHERE path IN (SELECT path FROM tags WHERE tag IN (SELECT value FROM json_each(?2)))';
 
 export interface IndexState {
   /** Relative to the index, so that a project can move as a whole. */
@@ -38,15 +51,14 @@ export type SqlValue = string | number | Buffer | null;
 export interface Connection {
   /** Runs off the event loop up to the first row, so a query that sorts or counts does all its work there. */
   all<Row>(sql: string, ...values: SqlValue[]): Promise<Row[]>;
-  /** Gives the id of the row that it inserted. */
-  run(sql: string, ...values: SqlValue[]): Promise<number>;
+  run(sql: string, ...values: SqlValue[]): Promise<unknown>;
   exec(sql: string): Promise<void>;
   close(): void;
 }
 
 interface Statement {
   all(values: SqlValue[]): Promise<unknown[]>;
-  run(values: SqlValue[]): { lastInsertRowid: number };
+  run(values: SqlValue[]): unknown;
 }
 
 type Driver = new (
@@ -67,7 +79,7 @@ export function connect(path: string): Connection {
   }
   return {
     all: async <Row>(sql: string, ...values: SqlValue[]) => (await (await prepared(sql)).all(values)) as Row[],
-    run: async (sql, ...values) => (await prepared(sql)).run(values).lastInsertRowid,
+    run: async (sql, ...values) => (await prepared(sql)).run(values),
     exec: (sql) => database.exec(sql),
     close: () => database.close(),
   };

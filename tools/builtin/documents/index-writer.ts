@@ -7,6 +7,7 @@ import {
   connect,
   type IndexState,
   isBusy,
+  LENGTH_SPAN,
   readState,
   refuseOtherModel,
   SCHEMA,
@@ -86,25 +87,49 @@ export class IndexWriter {
   async write(documents: readonly IndexedDocument[], removed: readonly string[] = []): Promise<void> {
     if (!documents.length && !removed.length) return;
     await transaction(this.db, async () => {
-      await this.db.run('UPDATE state SET finished = 0');
       for (const path of [...removed, ...documents.map((document) => document.path)]) await this.remove(path);
-      for (const document of documents) await this.insert(document);
+      let serial = (await this.db.all<{ serial: number }>('SELECT serial FROM state'))[0]?.serial ?? 0;
+      for (const document of documents) {
+        await this.insert(document, serial + 1);
+        serial += document.chunks.length;
+      }
+      await this.db.run('UPDATE state SET finished = 0, serial = ?', serial);
     });
   }
 
   private async remove(path: string): Promise<void> {
+    await this.tally(path, -1);
     await this.db.run('DELETE FROM chunk_terms WHERE rowid IN (SELECT id FROM chunks WHERE path = ?)', path);
     for (const table of ['chunks', 'tags', 'documents']) await this.db.run(`DELETE FROM ${table} WHERE path = ?`, path);
   }
 
-  private async insert({ path, hash, title, tags, chunks }: IndexedDocument): Promise<void> {
+  private async insert({ path, hash, title, tags, chunks }: IndexedDocument, serial: number): Promise<void> {
     await this.db.run('INSERT INTO documents VALUES (?, ?, ?)', path, hash, title ?? null);
     for (const tag of tags) await this.db.run('INSERT INTO tags VALUES (?, ?)', path, tag);
     for (const [i, { digest, heading = null, page = null, content, terms }] of chunks.entries()) {
-      const row = [path, i + 1, digest, heading, page, content];
-      const id = await this.db.run('INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)', ...row);
+      const id = (serial + i) * LENGTH_SPAN + Math.min(terms.split(' ').length, LENGTH_SPAN - 1);
+      await this.db.run(
+        'INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)',
+        id,
+        path,
+        i + 1,
+        digest,
+        heading,
+        page,
+        content,
+      );
       await this.db.run('INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)', id, terms);
     }
+    await this.tally(path, 1);
+  }
+
+  private async tally(path: string, sign: 1 | -1): Promise<void> {
+    await this.db.run(
+      `UPDATE state SET (chunks, length) = (
+         SELECT state.chunks + ?2 * count(*), state.length + ?2 * total(id % ${LENGTH_SPAN}) FROM chunks WHERE path = ?1)`,
+      path,
+      sign,
+    );
   }
 
   /** Vectors are kept by the digest of their text, so a renamed or edited file pays only for its new passages. */
@@ -139,7 +164,7 @@ export class IndexWriter {
       this.db.exec(`DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM chunks);
                     UPDATE state SET finished = 1 WHERE NOT finished`),
     );
-    const [row] = await this.db.all<{ chunks: number }>('SELECT count(*) AS chunks FROM chunks');
+    const [row] = await this.db.all<{ chunks: number }>('SELECT chunks FROM state');
     return row?.chunks ?? 0;
   }
 }
