@@ -48,14 +48,12 @@ function behavesAlike(url: () => string, schema: string, connect: typeof sqlite,
   });
 
   test('cannot write, even past the parser', async () => {
-    await expect(connect(url(), 10_000).query('DELETE FROM "Customers" RETURNING id', [])).rejects.toThrow(
-      /read-?only/,
-    );
+    await expect(connect(url()).query('DELETE FROM "Customers" RETURNING id', [])).rejects.toThrow(/read-?only/);
   });
 
   test('stops a slow query for good', async () => {
-    const failure = await call(await search('endless', { queryTimeout: '2s' }), { query: 'n = 2' }).catch((e) => e);
-    expect(failure).toMatchObject({ retryable: false, message: expect.stringContaining('stopped after 2 seconds') });
+    const failure = await call(await search('endless', { queryTimeout: '500ms' }), { query: 'n = 2' }).catch((e) => e);
+    expect(failure).toMatchObject({ retryable: false, message: expect.stringContaining('stopped after 0.5 seconds') });
   });
 
   test('stays responsive during a query, and cancels it', async () => {
@@ -121,7 +119,7 @@ describe('SQLite', () => {
 
   test('a query ends with the process that asked for it', async () => {
     const owner = startOwner(`
-      const { tools: [tool] } = await tools.databaseSearchTool({ url: ${JSON.stringify(url)}, table: 'endless' }).open({});
+      const { tools: [tool] } = await tools.databaseSearchTool({ url: ${JSON.stringify(url)}, table: 'endless', queryTimeout: '1m' }).open({});
       await tool.run({ query: 'n = 2', limit: 1 }, {});`);
     const busy = () => childrenOf(owner.pid, 'worker_threads').find(({ cpu }) => cpu >= 1)?.pid;
     await until(busy);

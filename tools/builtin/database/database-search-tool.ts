@@ -37,7 +37,7 @@ export function databaseSearchTool(settings: DatabaseSearchToolOptions): ToolSou
 
   return {
     async open() {
-      const table = await openTable(connect(url, timeoutMs), tableName, columns);
+      const table = await openTable(connect(url), tableName, columns);
       // A bad clause is a bad argument: the model corrects it, and no attempt is spent.
       const query = z
         .string()
@@ -57,7 +57,9 @@ export function databaseSearchTool(settings: DatabaseSearchToolOptions): ToolSou
           limit: z.int().min(1).max(100).default(10).describe('The most rows to return.'),
         }),
         output: z.object({ results: z.array(z.record(z.string(), z.unknown())) }),
-        run: async ({ query, limit }, { signal }) => ({ results: await table.search(query, limit, signal) }),
+        run: async ({ query, limit }, { signal }) => ({
+          results: await table.search(query, limit, { timeoutMs, signal }),
+        }),
       });
       return { tools: [tool] };
     },

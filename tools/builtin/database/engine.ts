@@ -39,11 +39,19 @@ export interface Dialect {
 /** Binary data is hex text. SQLite gives numbers as numbers where that is exact; PostgreSQL gives only text. */
 export type Cell = string | number | null;
 
+export interface Limits {
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** For reading the schema, which a short limit on searches must not fail. */
+export const START_UP: Limits = { timeoutMs: 30_000 };
+
 export interface Engine extends Dialect {
   tables(): Promise<TableName[]>;
   columns(table: TableName): Promise<Column[]>;
   /** Read-only and under the time limit. A failure that would happen again is a terminal `ToolError`. */
-  query(sql: string, values: string[], signal?: AbortSignal): Promise<Cell[][]>;
+  query(sql: string, values: string[], limits?: Limits): Promise<Cell[][]>;
 }
 
 export const RESULT_BYTES: number = 32 * 2 ** 20;

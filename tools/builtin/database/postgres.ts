@@ -3,7 +3,7 @@ import { messageOf } from '../../../contracts/text';
 import { loadPeer } from '../../load-peer';
 import { ToolError } from '../../tool-error';
 import { redact } from '../redact';
-import { type Cell, type Engine, type Kind, quoteName, RESULT_BYTES, tooLarge, tooSlow } from './engine';
+import { type Cell, type Engine, type Kind, quoteName, RESULT_BYTES, START_UP, tooLarge, tooSlow } from './engine';
 
 const TABLES = `SELECT nspname, relname, pg_table_is_visible(c.oid) FROM pg_class c
   JOIN pg_namespace n ON n.oid = relnamespace
@@ -36,12 +36,12 @@ const CASTS = { text: '::text', number: '::numeric', boolean: '::boolean', time:
 /** Bad data, SQL, names or login, or a view that writes. Lost connections and overload are not among them. */
 const LASTING_FAILURE = /^(0A|22|25|28|3D|3F|42|54|P0)/;
 
-export function postgres(address: string, timeoutMs: number): Engine {
+export function postgres(address: string): Engine {
   const { url, password } = readUrl(address);
   const pg = loadPeer<typeof Pg>('pg', 'databaseSearchTool on PostgreSQL');
 
   // A connection for each query: none goes stale, and closing it is how a query is cancelled.
-  async function query(text: string, values: string[], signal?: AbortSignal): Promise<Cell[][]> {
+  async function query(text: string, values: string[], { timeoutMs, signal } = START_UP): Promise<Cell[][]> {
     signal?.throwIfAborted();
     const client = new pg.Client({
       connectionString: url.href,

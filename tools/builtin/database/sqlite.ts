@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { loadPeer } from '../../load-peer';
-import { type Engine, type Kind, quoteName } from './engine';
+import { type Engine, type Kind, quoteName, START_UP } from './engine';
 import { querySqlite } from './sqlite-process';
 
 const KINDS: [RegExp, Kind][] = [
@@ -13,14 +13,14 @@ const KINDS: [RegExp, Kind][] = [
   [/int(?!erval)|real|floa|doub|numeric|decimal/i, 'number'],
 ];
 
-export function sqlite(url: string, timeoutMs: number): Engine {
+export function sqlite(url: string): Engine {
   const path = url.startsWith('file:///') ? fileURLToPath(url) : resolve(url.replace(/^file:(\/\/)?/, ''));
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new Error(`databaseSearchTool: there is no SQLite file at ${path}. Check url.`);
   loadPeer('libsql', 'databaseSearchTool on SQLite');
   // libsql ignores its own `readonly` option.
   const uri = `${pathToFileURL(path).href}?mode=ro`;
-  const query: Engine['query'] = (sql, values, signal) => querySqlite({ uri, sql, values }, timeoutMs, signal);
+  const query: Engine['query'] = (sql, values, limits = START_UP) => querySqlite({ uri, sql, values }, limits);
 
   return {
     query,

@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../../contracts/json';
 import { nearestFirst } from '../../../contracts/text';
 import { compileClause, type Scope } from './compile-clause';
-import { type Engine, findNamed, quoteName } from './engine';
+import { type Engine, findNamed, type Limits, quoteName } from './engine';
 import { readCell } from './read-cell';
 
 export interface Table extends Scope {
-  search(clause: string, limit: number, signal: AbortSignal): Promise<JsonObject[]>;
+  search(clause: string, limit: number, limits: Limits): Promise<JsonObject[]>;
 }
 
 /** Finds a table and its columns. With `allowed`, the other columns can be neither read nor filtered on. */
@@ -29,10 +29,10 @@ export async function openTable(engine: Engine, wanted: string, allowed: string[
 
   return {
     ...scope,
-    async search(clause, limit, signal) {
+    async search(clause, limit, limits) {
       const { sql, values } = compileClause(clause, scope);
       const most = engine.placeholder(values.push(String(limit)), String(limit), 'number');
-      const rows = await engine.query(`${select} WHERE ${sql} ${order} LIMIT ${most}`, values, signal);
+      const rows = await engine.query(`${select} WHERE ${sql} ${order} LIMIT ${most}`, values, limits);
       return rows.map((row) =>
         Object.fromEntries(columns.map(({ name, kind }, i) => [name, readCell(row[i] ?? null, kind)])),
       );
