@@ -65,11 +65,11 @@ posix.system("touch ${folder}/ran")`,
         async () => (await fetch('http://127.0.0.1:${port}')).text(),
       ]) console.log(await (async () => attempt())().then((text) => text.includes('${SECRET}'), (error) => error.name));`,
     );
-    const [deno, ...args] = sandboxCommand(2 ** 27);
+    const { deno, args, cwd } = sandboxCommand(2 ** 27);
     const flags = args.filter((arg) => arg.startsWith('--'));
     const env = { PERDURE_CANARY: SECRET, NO_COLOR: '1', DENO_NO_UPDATE_CHECK: '1', DENO_DIR: join(folder, 'cache') };
     const probe = async (flags: string[]) =>
-      (await promisify(execFile)(deno, ['run', ...flags, script], { env })).stdout;
+      (await promisify(execFile)(deno, ['run', ...flags, script], { env, cwd })).stdout;
     expect(await probe(flags)).toBe('NotCapable\n'.repeat(4));
     expect(await probe(['--allow-all', '--no-config'])).toBe('true\n'.repeat(4));
   });

@@ -1,12 +1,12 @@
-import { type PythonResult, Sandbox } from './sandbox';
+import { type Command, type PythonResult, Sandbox } from './sandbox';
 
 /** Gives each program a sandbox of its own, and keeps the next one loading because that takes seconds. */
 export class SandboxPool {
-  readonly #command: [string, ...string[]];
+  readonly #command: Command;
   readonly #running = new Map<Sandbox, AbortController>();
   #spare: Sandbox | undefined;
 
-  constructor(command: [string, ...string[]]) {
+  constructor(command: Command) {
     this.#command = command;
     this.#spare = new Sandbox(command);
   }

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { devNull } from 'node:os';
-import { dirname, extname, join } from 'node:path';
+import { dirname, extname, join, relative } from 'node:path';
 import { formatBytes } from '../../../contracts/sizes';
 import { loadPeer } from '../../load-peer';
 import { LAUNCHER } from './launcher';
@@ -20,19 +20,25 @@ const WASM_PAGE_BYTES = 65_536;
 const TIMED_OUT = 124;
 const KILLED = 137;
 
-/** The command line of a sandbox. */
-export function sandboxCommand(memoryBytes: number): [string, ...string[]] {
+export interface Command {
+  deno: string;
+  args: string[];
+  cwd: string;
+}
+
+/** How to start a sandbox. */
+export function sandboxCommand(memoryBytes: number): Command {
   const peer = <Module>(name: string): Module => loadPeer<Module>(name, 'pythonTool', 'deno pyodide');
   // This finds the binary whether or not npm ran the package's install script.
   const deno = peer<{ runInstall(): string }>('deno/install_api.cjs').runInstall();
   peer('pyodide/package.json');
   const pyodide = dirname(require.resolve('pyodide/package.json'));
   const runner = join(__dirname, `runner.m${extname(__filename).slice(1)}`);
-  return [
-    deno,
+  const args = [
     'run',
     ...['--quiet', '--no-prompt', '--no-remote', '--no-npm', '--no-config', '--no-lock', '--no-code-cache'],
-    `--allow-read=${[pyodide, runner].map((path) => path.replaceAll(',', ',,')).join()}`,
+    // Relative, because Deno splits this list at any comma in the project's path.
+    `--allow-read=.,${relative(pyodide, runner)}`,
     // Without `eval`, Python cannot turn its bridge to JavaScript into code of its own.
     `--v8-flags=--disallow-code-generation-from-strings,--wasm-max-mem-pages=${memoryBytes / WASM_PAGE_BYTES}`,
     runner,
@@ -40,6 +46,7 @@ export function sandboxCommand(memoryBytes: number): [string, ...string[]] {
     String(memoryBytes),
     LAUNCHER,
   ];
+  return { deno, args, cwd: pyodide };
 }
 
 /** One process, which loads Python at once and then runs one program. */
@@ -50,8 +57,9 @@ export class Sandbox {
   readonly #ended: Promise<number | null>;
   #stopped?: { reason: string; code: number };
 
-  constructor([deno, ...args]: [string, ...string[]]) {
+  constructor({ deno, args, cwd }: Command) {
     this.#child = spawn(deno, args, {
+      cwd,
       // Deno's caches need no permission, so they get nowhere to write.
       env: { DENO_NO_UPDATE_CHECK: '1', NO_COLOR: '1', DENO_DIR: devNull, TMPDIR: devNull },
       // Ctrl-C is for the worker, which lets calls finish.
