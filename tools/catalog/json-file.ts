@@ -63,8 +63,9 @@ export async function readJsonFile(path: string): Promise<Located[]> {
 
   try {
     const whole = parse(text, 0);
-    const isLines =
-      whole.error && printParseErrorCode(whole.error.error) === 'EndOfFileExpected' && /^\s*\{.*\}/.test(text);
+    // In JSON Lines, a second value follows an object that began and ended on one line.
+    const ended = whole.error && printParseErrorCode(whole.error.error) === 'EndOfFileExpected';
+    const isLines = ended && /^[ \t]*\{.*\}\s*$/m.test(text.slice(0, whole.error?.offset));
     const parts = isLines ? Array.from(text.matchAll(/[^\r\n]+/g), (line) => parse(line[0], line.index)) : [whole];
     const error = parts.find((part) => part.error)?.error;
     if (!error) return parts.flatMap(({ values }) => values);
