@@ -9,6 +9,8 @@ export { type Lock, readLock } from './tools/catalog/lock-file';
 export { type CatalogTool, readCatalog } from './tools/catalog/read-catalog';
 export { defineTool, type ToolDefinition } from './tools/define-tool';
 export { type Image, image, imageSchema } from './tools/image';
+export { mcpTools } from './tools/mcp/mcp-tools';
+export type { McpOptions, McpToolOptions } from './tools/mcp/options';
 export { embeddingRouter } from './tools/routing/embedding-router';
 export { type EvalQuery, evaluateRouter, type RouterEvaluation } from './tools/routing/evaluate-router';
 export { lexicalRouter } from './tools/routing/lexical-router';

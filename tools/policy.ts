@@ -43,6 +43,7 @@ export function toPolicy(options: PolicyOptions, owner: string): ToolPolicy {
   const once = effect === 'once';
   demand(['read', 'idempotent', 'once'].includes(effect), 'effect', "must be 'read', 'idempotent' or 'once'");
   demand(once || options.settle === undefined, 'settle', "needs effect: 'once'");
+  demand(typeof (options.retry ?? {}) === 'object', 'retry', 'must be an object, such as { maximumAttempts: 3 }');
   for (const flag of ['alone', 'repeatable'] as const)
     demand(typeof (options[flag] ?? false) === 'boolean', flag, 'must be true or false');
   if (taskQueue !== undefined)

@@ -81,7 +81,7 @@ function convertPrimitive(value: unknown): Json | undefined {
 }
 
 /** What stands for an object that `JSON.stringify` would show as `{}`, or badly. */
-function simplify(object: object): unknown {
+function simplify(object: object, useToJson = true): unknown {
   if (types.isUint8Array(object) || types.isAnyArrayBuffer(object) || types.isDataView(object)) {
     const bytes = ArrayBuffer.isView(object)
       ? Buffer.from(object.buffer, object.byteOffset, object.byteLength)
@@ -90,7 +90,12 @@ function simplify(object: object): unknown {
   }
   // Before toJSON, since HTTP clients' errors put their stack and request headers there.
   if (types.isNativeError(object) || object instanceof Error) return { name: object.name, message: messageOf(object) };
-  if ('toJSON' in object && typeof object.toJSON === 'function') return object.toJSON();
+  if (useToJson && 'toJSON' in object && typeof object.toJSON === 'function') {
+    const given: unknown = object.toJSON();
+    return typeof given === 'object' && given !== null
+      ? simplify(given, types.isDate(given) && !types.isDate(object))
+      : given;
+  }
   if (types.isMap(object))
     return [...object.keys()].every((key) => typeof key === 'string') ? Object.fromEntries(object) : [...object];
   if (types.isSet(object) || types.isTypedArray(object)) return [...(object as Iterable<unknown>)];

@@ -1,7 +1,7 @@
 import { canonicalJson, isJsonObject, type Json, type JsonObject, type JsonSchema } from '../../contracts/json';
 import { listOf, mapOf } from '../../contracts/json-schema';
 import { coerceText } from './coerce-text';
-import type { Fault } from './field-errors';
+import { type Fault, ISSUE, WRONG_TAG, WRONG_TYPE } from './faults';
 import { allOf, type Shape, shapesIn } from './shapes';
 
 /** A value as one schema reads it. */
@@ -15,10 +15,6 @@ interface Reading {
 }
 
 type Read = (schema: Json, value: Json) => Reading;
-
-// Weights by which a union's nearest branch is found: its type says most, then its tag, then any other field.
-const WRONG_TYPE = 1e12;
-const WRONG_TAG = 1e6;
 
 /**
  * Gives a function that coerces a value as `root` leads it and takes out the keys that `root` does not declare.
@@ -154,5 +150,5 @@ function inventedIssue({ fields }: Shape): string {
   const known = fields.size
     ? `The fields here are: ${[...fields.keys()].join(', ')}`
     : 'There are no named fields here';
-  return `is not a known field, so leave it out. ${known}`;
+  return `${ISSUE.unknown}. ${known}`;
 }

@@ -2,7 +2,8 @@ import { type Json, type JsonSchema, nestsDeeperThan } from '../../contracts/jso
 import type { FieldError } from '../../contracts/outcome';
 import { MAX } from '../../contracts/sizes';
 import { conformer } from './conform';
-import { type Fault, toFieldErrors } from './field-errors';
+import type { Fault } from './faults';
+import { toFieldErrors } from './field-errors';
 
 export type Verdict<Value> = { value: Value; faults?: undefined } | { faults: Fault[] };
 

@@ -2,13 +2,7 @@ import { type Json, jsonBytes } from '../../contracts/json';
 import type { FieldError } from '../../contracts/outcome';
 import { clip } from '../../contracts/text';
 import { toContent } from '../to-content';
-
-/** One thing that is wrong with a value. `value` is left out for a missing field. */
-export interface Fault {
-  path: readonly PropertyKey[];
-  issue: string;
-  value?: unknown;
-}
+import type { Fault } from './faults';
 
 const MOST_ERRORS = 10;
 const MOST_BYTES = 3800;
@@ -53,23 +47,3 @@ function clipBytes(text: string, chars: number): string {
   const clipped = clip(text, chars);
   return jsonBytes(clipped) > 3 * chars + 2 ? clip(text, chars / 2) : clipped;
 }
-
-/** What `root` holds at `path`, or `undefined`. */
-export function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {
-  return path.reduce<unknown>(
-    (at, key) => (typeof at === 'object' && at && Object.hasOwn(at, key) ? Reflect.get(at, key) : undefined),
-    root,
-  );
-}
-
-/** The same rules in the same words, whichever validator found the fault. */
-export const ISSUE = {
-  required: 'is required',
-  type: (names: string[]): string => `must be of type ${names.join(' or ')}`,
-  oneOf: (values: readonly unknown[]): string =>
-    `must be ${values.length > 1 ? 'one of ' : ''}${values.map((value) => JSON.stringify(toContent(value).result)).join(', ')}`,
-  bound(side: 'min' | 'max', limit: unknown, inclusive: boolean, unit?: string): string {
-    const relation = { min: inclusive ? 'at least' : 'more than', max: inclusive ? 'at most' : 'less than' }[side];
-    return unit ? `must have ${relation} ${limit} ${unit}${limit === 1 ? '' : 's'}` : `must be ${relation} ${limit}`;
-  },
-};

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 type Schema = z.core.$ZodType;
 
-/** Where a definition holds the schemas that see its raw input. An intersection's sides must stay open to each other. */
+/** Where a definition holds the schemas that see its raw input. */
 const INNER = ['innerType', 'element', 'valueType', 'catchall', 'rest', 'in', 'items', 'options'];
 
 /**
@@ -20,7 +20,7 @@ export function withStrictUnions<Root extends Schema>(root: Root): Root {
     const { def } = (schema as z.core.$ZodTypes)._zod;
     const inner = (child: Schema): Schema => copy(child, def.type === 'union' ? 'strict' : mode);
     const changes: Record<string, unknown> = {};
-    for (const key of INNER) {
+    for (const key of def.type === 'intersection' && areDisjoint(def) ? ['left', 'right'] : INNER) {
       const held = Reflect.get(def, key) as Schema | Schema[] | undefined;
       if (held) changes[key] = Array.isArray(held) ? held.map(inner) : inner(held);
     }
@@ -37,6 +37,12 @@ export function withStrictUnions<Root extends Schema>(root: Root): Root {
     return Object.keys(changes).length ? z.core.clone(schema, z.core.util.mergeDefs(def, changes)) : schema;
   };
   return copy(root, 'loose') as Root;
+}
+
+/** zod pools the keys of two strict objects, but not those of anything inside them. Other intersections stay as they are. */
+function areDisjoint({ left, right }: z.core.$ZodIntersectionDef): boolean {
+  const [a, b] = [left, right].map((side) => (side._zod.def as Partial<z.core.$ZodObjectDef>).shape);
+  return !!a && !!b && Object.keys(a).every((key) => !Object.hasOwn(b, key));
 }
 
 function checksOf(def: z.core.$ZodTypeDef): z.core.$ZodCheck<unknown>[] {

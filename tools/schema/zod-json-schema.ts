@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../../contracts/json';
+import { resolveRef } from '../../contracts/json-schema';
 import { messageOf } from '../../contracts/text';
 import { type Shape, shapesIn } from './shapes';
 import { fieldName, subschemas } from './subschemas';
@@ -23,8 +24,15 @@ export function assertZod(schema: unknown, what: string): asserts schema is z.co
 export function inputJsonSchema(schema: z.core.$ZodType, owner: string): JsonSchema {
   try {
     const { $schema: _, ...json } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any', override });
-    markClosedObjects(json as JsonSchema);
-    return json as JsonSchema;
+    // Half of a character in a description would fail every request to the model.
+    const mended = JSON.parse(JSON.stringify(json), (_, item) =>
+      typeof item === 'string' ? item.toWellFormed() : item,
+    );
+    for (const [{ $ref }, path] of subschemas(mended))
+      if ($ref && resolveRef(mended, String($ref)) === undefined)
+        throw new Error(`${fieldName(path)} refers to ${$ref}, which does not exist. Remove $ref from its .meta()`);
+    markClosedObjects(mended);
+    return mended;
   } catch (error) {
     throw new Error(`${owner}: the schema cannot be used: ${messageOf(error).replace(/\.$/, '')}.`);
   }
@@ -64,7 +72,7 @@ function markClosedObjects(schema: JsonSchema): void {
       const objects = parts.filter((part) => part.type === 'object');
       if (objects.length < 2 || objects.every((part) => pooled.has(part))) continue;
       for (const part of objects) pooled.add(part);
-      for (const [key, field] of fields) pool(shapesOf(field), key);
+      for (const [key, field] of fields) pool(shapesOf(field), `${name}.${key}`);
     }
   };
   for (const [node, path] of nodes) if (node.allOf) pool(shapesOf(node), fieldName(path));

@@ -1,0 +1,68 @@
+import { toContent } from '../../tools/to-content';
+import { png } from '../tools/pictures';
+import { failure, listed, scripted } from './servers';
+
+const say = (text) => ({ type: 'text', text });
+const picture = { type: 'image', mimeType: 'image/png', data: png().toString('base64') };
+const answering = (result, definition = {}, options = {}) =>
+  scripted({ tools: [listed('t', definition)], answers: { t: { result } } }, options);
+
+test.each([
+  [{ content: [] }, null],
+  [{ content: [say('a'), say('b')] }, 'a\nb'],
+  [{ content: [say('chart:'), picture] }, ['chart:', '[image 1]']],
+  [
+    { content: [say('{ "b": 2, "a": 1 }')], structuredContent: { a: 1, b: 2 } },
+    { a: 1, b: 2 },
+  ],
+  [
+    { content: [say('stale'), picture], structuredContent: { a: 1 } },
+    { structuredContent: { a: 1 }, content: ['stale', '[image 1]'] },
+  ],
+  [
+    { content: [{ type: 'audio', mimeType: 'audio/wav', data: 'AAAA' }] },
+    expect.stringContaining('audio/wav left out'),
+  ],
+  [{ content: [{ type: 'resource', resource: { uri: 'a:b', text: 'hi' } }] }, { uri: 'a:b', text: 'hi' }],
+])('reads result %#', async (result, expected) => {
+  expect(toContent(await (await answering(result)).call('t')).result).toEqual(expected);
+});
+
+test('an error keeps its images and data, without secrets', async () => {
+  const result = { isError: true, content: [say('bad key sk-12345'), picture], structuredContent: { key: 'sk-12345' } };
+  const error = await failure((await answering(result, {}, { env: { API_TOKEN: 'sk-12345' } })).call('t'));
+  expect(error).toMatchObject({ name: 'ToolError', retryable: false, message: 'bad key [redacted]' });
+  expect(toContent(error.details)).toEqual({
+    result: { structuredContent: { key: '[redacted]' }, content: '[image 1]' },
+    images: [{ mediaType: 'image/png', data: picture.data }],
+  });
+});
+
+test.each([
+  ['upstream timed out', { errorEffect: 'unknown' }],
+  ['Output validation error: no total', {}],
+])('the error "%s" of a write does not promise that nothing happened', async (text, options) => {
+  const error = await failure((await answering({ isError: true, content: [say(text)] }, {}, options)).call('t'));
+  expect(error).toMatchObject({ name: 'Error', message: text });
+});
+
+test.each([
+  [
+    { content: [], structuredContent: { total: 'many' } },
+    { field: 'total', invalid_value: 'many' },
+  ],
+  [{ content: [say('5')] }, { field: '(root)' }],
+])('output that breaks its schema is a violation and no failure %#', async (result, fault) => {
+  const server = await answering(result, {
+    outputSchema: { type: 'object', properties: { total: { type: 'integer' } } },
+  });
+  expect(await server.tool('t').parseOutput(await server.call('t'))).toMatchObject({ ok: false, errors: [fault] });
+});
+
+test.each([
+  [-32602, 'ToolError'],
+  [-32603, 'Error'],
+])('protocol error %i is thrown as %s', async (code, name) => {
+  const server = await scripted({ tools: [listed('t')], answers: { t: { error: { code, message: 'no' } } } });
+  expect(await failure(server.call('t'))).toMatchObject({ name, message: expect.stringContaining('no') });
+});

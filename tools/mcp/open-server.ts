@@ -1,0 +1,75 @@
+import { canonicalJson, type Json, type JsonObject, nestsDeeperThan } from '../../contracts/json';
+import { mapOf } from '../../contracts/json-schema';
+import { MAX } from '../../contracts/sizes';
+import { clip, messageOf, nearestFirst } from '../../contracts/text';
+import { toContent } from '../to-content';
+import type { OpenTools, Tool } from '../tool';
+import { adaptTool } from './adapt-tool';
+import { connect } from './connect';
+import { Connection } from './connection';
+import { listTools } from './list-tools';
+import type { McpOptions } from './options';
+import { redactorFor } from './redact';
+
+type Warn = (message: string) => void;
+
+export async function openServer(
+  options: McpOptions,
+  timeout: number,
+  owner: string,
+  report: Warn,
+): Promise<OpenTools> {
+  const redact = redactorFor(options);
+  // A server's words go to a terminal here, so they may hold no control characters.
+  const say = (message: string): string => `${owner}: ${clip(redact(message).replace(/\p{Cc}+/gu, ' '), 1000)}`;
+  const warn: Warn = (message) => report(say(message));
+  const connection = new Connection(() => connect(options, timeout, redact), owner);
+  try {
+    const session = await connection.session().catch((error) => {
+      const remedy = options.url ? 'url and headers' : 'command, args and env';
+      throw new Error(`cannot connect. Check its ${remedy}, or raise connectTimeout. The cause: ${messageOf(error)}`);
+    });
+    const listed = await listTools(session, timeout, warn).catch((error) => {
+      throw new Error(`cannot list its tools: ${session.explain(error)}`);
+    });
+    const tools = new Map<string, Tool>();
+    for (const [name, definitions] of choose(listed, options, warn)) {
+      try {
+        if (nestsDeeperThan(definitions, MAX.depth)) throw new Error(`it nests more than ${MAX.depth} levels deep`);
+        // Passing through toContent mends lone surrogates, which would fail every request to the model.
+        const [definition, ...others] = definitions.map((one) => toContent(one).result as JsonObject);
+        if (others.some((other) => canonicalJson(other) !== canonicalJson(definition)))
+          throw new Error('the server lists different tools under that name');
+        const tool = adaptTool(definition as JsonObject, options, connection, redact);
+        if (tools.has(tool.name)) throw new Error(`another tool is named ${tool.name}. Give it a name under tools`);
+        tools.set(tool.name, tool);
+      } catch (error) {
+        warn(`the tool ${JSON.stringify(clip(name, 200))} is left out: ${messageOf(error)}`);
+      }
+    }
+    return { tools: [...tools.values()], close: () => connection.close() };
+  } catch (error) {
+    await connection.close();
+    throw new Error(say(messageOf(error)));
+  }
+}
+
+/** The allowed definitions by name, sorted, so that every worker shows the same catalog whatever the server's order. */
+function choose(listed: Json[], { allow, tools = {} }: McpOptions, warn: Warn): [string, Json[]][] {
+  const byName = new Map<string, Json[]>();
+  for (const definition of listed) {
+    const { name } = mapOf(definition);
+    if (typeof name === 'string' && name) byName.set(name, [...(byName.get(name) ?? []), definition]);
+    else warn('a tool with no name is left out.');
+  }
+  const lacks = (setting: string, name: string): string =>
+    `${setting} names ${name}, which the server does not have. The nearest are: ${
+      nearestFirst(name, [...byName.keys()])
+        .slice(0, 3)
+        .join(', ') || 'none'
+    }.`;
+  for (const name of allow ?? []) if (!byName.has(name)) warn(lacks('allow', name));
+  // A misspelt name here would leave the tool that was meant without its approval or policy.
+  for (const name of Object.keys(tools)) if (!byName.has(name)) throw new Error(lacks('tools', name));
+  return [...byName].filter(([name]) => allow?.includes(name) ?? true).sort(([a], [b]) => (a < b ? -1 : 1));
+}
