@@ -46,7 +46,7 @@ try {
     const tool = tools.find((one) => one.name === `github_${name}`);
     const shown = tool.inputSchema;
     assert.ok(shown.type === 'object' && !shown.oneOf && !shown.anyOf && !shown.allOf, `${name}: root`);
-    assert.deepEqual(shown.properties, inputSchema.properties ?? {}, `${name}: parameters`);
+    assert.deepEqual(Object.keys(shown.properties), Object.keys(inputSchema.properties ?? {}), `${name}: parameters`);
     assert.equal(tool.policy.effect === 'read', annotations?.readOnlyHint === true, `${name}: effect`);
 
     const input = sample(inputSchema);

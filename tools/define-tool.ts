@@ -26,9 +26,14 @@ type Recorded<T> = unknown extends T
 /** Anything, in a form that lets TypeScript still type the parameters of a function given in its place. */
 type Value<T> = unknown extends T ? NonNullable<unknown> | null : T;
 
+/** `T`, worked out only once `Known` is inferred. Otherwise a returned `'sent'` widens to `string` and fits no enum. */
+type After<Known, T> = [Known] extends [unknown] ? T : T;
+
+type Behaviour<Input extends Schema, Output extends Schema> = ToolBehaviour<z.output<Input>, z.input<Output>>;
+
 export interface ToolDefinition<Input extends Schema = Schema, Output extends Schema = Schema>
   extends PolicyOptions,
-    Omit<ToolBehaviour<z.output<Input>, z.input<Output>>, 'compensate'> {
+    Pick<Behaviour<Input, Output>, 'key' | 'upgrade'> {
   /** Up to 128 letters, digits, `_` and `-`. */
   name: string;
   /** Default 1. Raise it when the arguments or their meaning change. */
@@ -39,6 +44,10 @@ export interface ToolDefinition<Input extends Schema = Schema, Output extends Sc
   input: Input;
   /** Checks each result. Keys that it does not declare are dropped. */
   output?: Output;
+  /** Does the work. Throw a `ToolError` for a failure that left no effect. */
+  run: After<Output, Behaviour<Input, Output>['run']>;
+  /** For `once`: finds out whether an attempt that ended without an answer took effect. */
+  reconcile?: After<Output, Behaviour<Input, Output>['reconcile']>;
   /** Undoes an applied call. It is retried, so it must be safe to repeat. `result` is the call's result as JSON. */
   compensate?(args: z.output<Input>, result: Recorded<z.output<Output>>, context: ToolContext): unknown;
   /** Holds a call until a person approves it. */

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { nestsDeeperThan } from '../../contracts/json';
 import { image, imageSchema } from '../../tools/image';
@@ -103,4 +105,9 @@ test.each([
 ])('images beyond what one result can hold are left out %#', (bytes, kept, reason) => {
   const { result, images } = toContent(Array(kept + 1).fill(image(bytes, 'image/png')));
   expect([images.length, result.at(-1)]).toEqual([kept, expect.stringContaining(reason)]);
+});
+
+test.each(readdirSync(join(__dirname, 'images')))('reads the size of %s', (name) => {
+  const picture = image(readFileSync(join(__dirname, 'images', name)), `image/${name.split('.').at(-1)}`);
+  expect(toContent(picture).result).toContain(name.startsWith('8001x2') ? '8001 by 2 pixels' : '[image 1]');
 });

@@ -35,7 +35,7 @@ export function inputContract(original: JsonSchema): Pick<Tool, 'inputSchema' | 
     Object.fromEntries(Object.entries(object).map(([key, value]) => [swap(key), value]));
   const swapError = (error: FieldError): FieldError => {
     const key = [...swaps.keys()].find((name) => `${error.field}.`.startsWith(`${name}.`)) ?? '';
-    const issue = error.issue.replace(/(?<=are: |, )[^,]+/g, swap);
+    const issue = error.issue.replace(/(?<=fields here are: ).*/, (list) => list.split(', ').map(swap).join(', '));
     return { ...error, field: key ? swap(key) + error.field.slice(key.length) : error.field, issue };
   };
 
