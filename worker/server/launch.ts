@@ -61,8 +61,8 @@ export async function whenReady(server: ChildProcess, settings: Settings, { port
     const said = readFileSync(logFile(settings), 'utf8').trim().slice(-1000);
     throw new Error(`${settings.cli} exited while starting. It said: ${said || 'nothing'}`);
   }
-  const update = ['operator', 'namespace', 'update', '--namespace', 'default', '--address', address];
-  await promisify(execFile)(settings.cli, [...update, '--retention', `${RETENTION_DAYS * 24}h`]);
+  const update = ['operator', 'namespace', 'update', '--namespace=default', '--disable-config-file'];
+  await promisify(execFile)(settings.cli, [...update, `--address=${address}`, `--retention=${RETENTION_DAYS}d`]);
 }
 
 export const logFile = ({ dir }: { dir: string }): string => join(dir, 'temporal.log');
