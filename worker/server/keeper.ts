@@ -56,30 +56,31 @@ async function startOnFreePorts(tries: number): Promise<Greeting> {
 
 function admit(user: Socket): void {
   users.add(user);
-  const leave = (): void => {
+  const leave = async (): Promise<void> => {
     users.delete(user);
+    // A server stopped while it creates its database would leave half of one.
+    await greeting;
     // The last user's connection closes only with this process, which tells it that the server is gone.
     if (users.size === 0) close();
     else user.destroy();
   };
   user.on('end', leave).on('error', leave).resume();
-  void greeting.then(async (said) => {
-    const sound = 'error' in said || (await answers(said.port));
+  void greeting.then(confirm).then((said) => {
     if (closing) return;
-    if (sound) user.write(`${JSON.stringify(said)}\n`);
-    else leave();
+    if (said) user.write(`${JSON.stringify(said)}\n`);
+    else return leave();
   });
 }
 
 /** A server killed a moment ago still seems to run, but no longer sends the frame that opens HTTP/2. */
-async function answers(port: number): Promise<boolean> {
-  const probe = connect(port, LOOPBACK);
-  const answered = await new Promise<boolean>((resolve) => {
-    probe.once('data', () => resolve(true));
-    probe.on('error', () => {}).once('close', () => resolve(false));
-  });
-  probe.destroy();
-  return answered;
+async function confirm(said: Greeting): Promise<Greeting | undefined> {
+  if ('error' in said) return said;
+  const probe = connect(said.port, LOOPBACK);
+  const silent = { error: `Process ${said.pid} holds its database and does not answer. End it, and try again.` };
+  return new Promise<Greeting | undefined>((resolve) => {
+    probe.once('data', () => resolve(said)).setTimeout(START_LIMIT_MS, () => resolve(silent));
+    probe.on('error', () => {}).once('close', () => resolve(undefined));
+  }).finally(() => probe.destroy());
 }
 
 function close(): void {
