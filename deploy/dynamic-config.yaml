@@ -1,0 +1,13 @@
+# The embedded server's tuning. The server reads this file again while it runs.
+
+# An agent makes many short steps in a row, and by default each waits on this poll.
+history.transferProcessorMaxPollRPS:
+  - value: 10000
+# Hands an activity straight to the worker that asked for it, which has the conversation cached.
+system.enableActivityEagerExecution:
+  - value: true
+# Otherwise every retry waits at least a second.
+history.timerProcessorMaxTimeShift:
+  - value: 50ms
+frontend.enableServerVersionCheck:
+  - value: false
