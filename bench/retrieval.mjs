@@ -1,6 +1,6 @@
 // Measures search_documents in the built package: recall@5 on XQuAD, then BM25 time over 100,000 chunks.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { parseArgs } from 'node:util';
@@ -76,22 +76,24 @@ async function speed() {
   const { search, chunks, seconds, bytes } = await build('large', FILES, syntheticFiles());
   console.log(`indexed ${chunks} chunks in ${seconds.toFixed(0)} s, ${(bytes / 2 ** 20).toFixed(0)} MiB`);
   const delay = monitorEventLoopDelay({ resolution: 1 });
-  const cpu = process.cpuUsage();
-  const times = [];
+  // On a busy machine, processor time is the fairer of the two.
+  const times = { elapsed: [], processor: [] };
   delay.enable();
   for (const { question } of questions) {
-    const started = performance.now();
+    const [started, cpu] = [performance.now(), process.cpuUsage()];
     await search(question);
-    times.push(performance.now() - started);
+    const { user, system } = process.cpuUsage(cpu);
+    times.elapsed.push(performance.now() - started);
+    times.processor.push((user + system) / 1000);
   }
-  const { user, system } = process.cpuUsage(cpu);
-  times.sort((a, b) => a - b);
-  const at = (share) => times[Math.ceil(share * times.length) - 1];
-  const figures = `median ${at(0.5).toFixed(1)} ms, p95 ${at(0.95).toFixed(1)} ms, slowest ${at(1).toFixed(1)} ms`;
-  console.log(`BM25, ${times.length} questions: ${figures}${at(0.95) < TARGET.ms ? '' : ' MISSED at p95'}`);
-  console.log(`mean processor time: ${((user + system) / 1000 / times.length).toFixed(1)} ms a question`);
+  for (const [clock, list] of Object.entries(times)) {
+    list.sort((a, b) => a - b);
+    const at = (share) => list[Math.ceil(share * list.length) - 1].toFixed(1);
+    const verdict = at(0.95) < TARGET.ms ? '' : ' MISSED at p95';
+    console.log(`BM25, ${clock} time: median ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms${verdict}`);
+  }
   console.log(`longest event loop delay: ${(delay.max / 1e6).toFixed(1)} ms`);
-  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
+  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`);
 }
 
 try {

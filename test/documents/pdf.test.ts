@@ -1,8 +1,13 @@
 import { collection, indexer, PRINT_REPORT, reasons } from './support';
 
+const HELVETICA = '/Subtype /Type1 /BaseFont /Helvetica';
+const JAPANESE = `/Subtype /Type0 /BaseFont /Mincho /Encoding /UniJIS-UCS2-H /DescendantFonts [<< /Type /Font
+  /Subtype /CIDFontType0 /BaseFont /Mincho /FontDescriptor << /Type /FontDescriptor /FontName /Mincho /Flags 6 >>
+  /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >> >>]`;
+
 /** A PDF with a page for each list of lines. */
-function pdf(pages: string[][], trailer = '') {
-  const font = '<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>';
+function pdf(pages: string[][], trailer = '', face = HELVETICA) {
+  const font = `<< /Font << /F << /Type /Font ${face} >> >> >>`;
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, i) => `${3 + 2 * i} 0 R`).join(' ')}] >>`,
@@ -27,6 +32,8 @@ test('a PDF is indexed by page, and one that has no readable text says why', asy
   const key = `<${'ab'.repeat(32)}>`;
   const docs = collection({
     'guide.PDF': pdf([['Otters swim.'], [], ['Badgers hiber-', 'nate badly.']]),
+    // The octal escapes are 請求 in UCS-2.
+    'invoice.pdf': pdf([['\\212\\313\\154\\102']], '', JAPANESE),
     'scan.pdf': pdf([[]]),
     'locked.pdf': pdf([['x']], `/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >>`),
     'cut.pdf': pdf([['x']]).slice(0, 60),
@@ -40,7 +47,8 @@ test('a PDF is indexed by page, and one that has no readable text says why', asy
     'cut.pdf': expect.stringContaining('cannot be read as a PDF'),
     'empty.pdf': expect.stringContaining('empty'),
   });
+  expect(await docs.sources('請求書')).toEqual(['invoice.pdf']);
   expect((await docs.search('hibernate')).results).toMatchObject([
-    { source: 'guide.PDF', content: 'Badgers hibernate badly.', metadata: { page: 3 } },
+    { source: 'guide.PDF', content: 'Badgers hiber-\nnate badly.', metadata: { page: 3 } },
   ]);
 });

@@ -33,8 +33,14 @@ export async function toDocument(source: Source, bytes: Buffer, hash: string): P
     throw new Error(`It has ${tags.length} tags, over the limit of ${MAX_TAGS}. Remove some.`);
   const chunks = content.passages.map((passage) => {
     const text = embeddingText(title, passage);
+    // A hyphen that ends a line may belong to the word or not, so both readings are searchable.
+    const rejoined =
+      text
+        .match(/(?<!\p{L})\p{L}+-\n\p{L}+/gu)
+        ?.join(' ')
+        .replaceAll('-\n', '') ?? '';
     // The name is no part of the digest, so that a renamed file keeps its vectors.
-    return { ...passage, terms: terms(`${name}\n${text}`).join(' '), digest: sha256(text) };
+    return { ...passage, terms: terms(`${name}\n${text}\n${rejoined}`).join(' '), digest: sha256(text) };
   });
   return { path, hash, title, tags, chunks };
 }

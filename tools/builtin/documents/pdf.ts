@@ -1,11 +1,19 @@
+import { dirname } from 'node:path';
 import { messageOf } from '../../../contracts/text';
 import { loadPeer } from '../../load-peer';
 
 /** The text of each page. */
 export async function readPdf(bytes: Buffer): Promise<string[]> {
   const { PDFParse } = loadPeer<typeof import('pdf-parse')>('pdf-parse', 'Indexing PDF');
-  // A copy, since the parser takes over the memory that it is given.
-  const parser = new PDFParse({ data: new Uint8Array(bytes), isEvalSupported: false });
+  const pdfjs = dirname(require.resolve('pdfjs-dist/package.json', { paths: [require.resolve('pdf-parse')] }));
+  const parser = new PDFParse({
+    // A copy, since the parser takes over the memory that it is given.
+    data: new Uint8Array(bytes),
+    isEvalSupported: false,
+    // Without these maps, Chinese, Japanese and Korean text in many fonts is dropped with no error.
+    cMapUrl: `${pdfjs}/cmaps/`,
+    cMapPacked: true,
+  });
   const { pages } = await parser
     .getText()
     .catch((error: Error) => {
@@ -18,6 +26,5 @@ export async function readPdf(bytes: Buffer): Promise<string[]> {
     .finally(() => parser.destroy());
   if (!pages.some(({ text }) => text.trim()))
     throw new Error('It has no text layer, as in a scanned PDF. Run OCR on it, for example with ocrmypdf.');
-  // Typesetting parts words at the ends of lines, and neither half would match a query.
-  return pages.map(({ text }) => text.replace(/(?<=\p{Ll})[-\u00ad]\n(?=\p{Ll})/gu, ''));
+  return pages.map(({ text }) => text.replaceAll('\u00ad\n', ''));
 }
