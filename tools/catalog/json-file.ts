@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import type { Node, ParseError } from 'jsonc-parser';
 import type { Json } from '../../contracts/json';
 import { formatBytes } from '../../contracts/sizes';
-import { messageOf } from '../../contracts/text';
+import { clip, messageOf } from '../../contracts/text';
 
 const MOST_BYTES = 64 * 2 ** 20;
 // A level of arguments takes two or three levels of schema.
@@ -70,7 +70,10 @@ export async function readJsonFile(path: string): Promise<Located[]> {
     const error = parts.find((part) => part.error)?.error;
     if (!error) return parts.flatMap(({ values }) => values);
     const problem = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
-    throw new Error(`${whereIs(error.offset)}: this is not valid JSON (${problem.toLowerCase()}). Correct that line.`);
+    const found = clip(text.slice(error.offset, error.offset + error.length), 40) || 'the end';
+    throw new Error(
+      `${whereIs(error.offset)}: this is not valid JSON (${problem.toLowerCase()} at ${found}). Correct it.`,
+    );
   } catch (error) {
     throw error instanceof RangeError ? tooDeep : error;
   }

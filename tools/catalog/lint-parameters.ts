@@ -57,11 +57,11 @@ export function* lintParameters({ inputSchema }: LintedTool): Generator<Fault> {
     };
 }
 
-const CEILINGS = { integer: ['maximum', 'exclusiveMaximum'], array: ['maxItems'], string: ['maxLength', 'pattern'] };
+const CEILINGS = { integer: ['maximum', 'exclusiveMaximum'], array: ['maxItems'], string: ['maxLength'] };
 
 function isOpen({ types, values, parts }: Shape, type: keyof typeof CEILINGS): boolean {
   // zod gives every integer the largest safe one as its maximum.
-  const caps = (value: Json | undefined): boolean => value !== undefined && value !== Number.MAX_SAFE_INTEGER;
+  const caps = (value: Json | undefined): boolean => typeof value === 'number' && value < Number.MAX_SAFE_INTEGER;
   const isBounded = (part: JsonSchema): boolean =>
     CEILINGS[type].some((keyword) => caps(part[keyword])) ||
     (type === 'array' && (part.items === false || (isJsonObject(part.items) && 'enum' in part.items)));

@@ -2,10 +2,13 @@ import type { ToolSummary } from '../../contracts/plan';
 
 /** The tools that a text names, in its order. Case matters only between names that differ in nothing else. */
 export function namesIn(text: string, tools: readonly ToolSummary[]): string[] {
-  const byName = new Map<string, string>();
-  for (const { name } of tools) byName.set(name.toLowerCase(), name);
-  for (const { name } of tools) byName.set(name, name);
   const tokens = [text.trim(), ...(text.match(/[\w-]+(?:\.[\w-]+)*/g) ?? [])];
+  const said = new Set(tokens.map((token) => token.toLowerCase()));
+  const names = tools.map(({ name }) => name).filter((name) => said.has(name.toLowerCase()));
+  const byName = new Map([
+    ...names.map((name) => [name.toLowerCase(), name] as const),
+    ...names.map((name) => [name, name] as const),
+  ]);
   return [...new Set(tokens.flatMap((token) => byName.get(token) ?? byName.get(token.toLowerCase()) ?? []))];
 }
 

@@ -6,6 +6,7 @@ import type { ToolSummary } from '../../contracts/plan';
 const MOST_CATALOGS = 64;
 const MOST_BYTES = 64 * 2 ** 20;
 
+const catalogDigests = new WeakMap<readonly ToolSummary[], { tools: ToolSummary[]; key: string }>();
 const schemaDigests = new WeakMap<JsonSchema, string>();
 
 /** Remembers what `build` makes of the catalogs used last. Equal catalogs share it, and a failure is not kept. */
@@ -17,7 +18,7 @@ export function perCatalog<Index extends { bytes: number }>(
   const built = new LRUCache<string, Index>({ max: MOST_CATALOGS, maxSize: MOST_BYTES, sizeCalculation });
   const building = new Map<string, Promise<Index>>();
   return async (tools) => {
-    const key = digest(tools.map((tool) => `${tool.name}\0${tool.description}\0${schemaDigest(tool)}`).join('\0'));
+    const key = catalogDigest(tools);
     const known = built.get(key) ?? building.get(key);
     if (known) return known;
     const pending = Promise.resolve(build(tools));
@@ -30,6 +31,15 @@ export function perCatalog<Index extends { bytes: number }>(
       building.delete(key);
     }
   };
+}
+
+function catalogDigest(tools: readonly ToolSummary[]): string {
+  const known = catalogDigests.get(tools);
+  // The array may have been changed in place.
+  if (known?.tools.length === tools.length && known.tools.every((tool, i) => tool === tools[i])) return known.key;
+  const key = digest(tools.map((tool) => `${tool.name}\0${tool.description}\0${schemaDigest(tool)}`).join('\0'));
+  catalogDigests.set(tools, { tools: [...tools], key });
+  return key;
 }
 
 function schemaDigest({ inputSchema }: ToolSummary): string {
