@@ -22,7 +22,7 @@ function clone() {
     'bin/npm',
     `#!/bin/sh
     printf '%s ' "$1" >> asked
-    if [ "$1" = ci ]; then mkdir -p node_modules/a; grep -v other-platform package-lock.json > node_modules/.package-lock.json; exit; fi
+    if [ "$1" = ci ]; then mkdir -p node_modules/a; grep -v other-platform package-lock.json | sed 's/"": {},//' > node_modules/.package-lock.json; exit; fi
     mkdir -p dist/worker/server; echo 'exports.findTemporalCli = () => {}' > dist/worker/server/find-cli.js`,
   );
   function setUp() {
