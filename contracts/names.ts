@@ -1,6 +1,8 @@
 // Names that Temporal stores. A released one can never change.
 
 export const RUN_WORKFLOW = 'perdureRun';
+/** The type of a failed run's failure, whose one detail is the run's result. */
+export const RUN_FAILED = 'RunFailed';
 export const DEFAULT_TASK_QUEUE = 'perdure';
 
 /** Optional keyword attributes. A server without them loses only the filters in its UI. */
@@ -8,14 +10,6 @@ export const SEARCH_ATTRIBUTES = { agent: 'PerdureAgent', status: 'PerdureStatus
 
 export const SIGNALS = { send: 'send', ask: 'subAgentAsks', answer: 'rootAnswers' } as const;
 export const UPDATES = { approve: 'approve', deny: 'deny' } as const;
-export const QUERIES = {
-  status: 'status',
-  approvals: 'approvals',
-  events: 'events',
-  messages: 'messages',
-  catalog: 'catalog',
-  snapshot: 'snapshot',
-} as const;
 
 export function toolActivityType(name: string, version: number): string {
   return `tool:${name}@${version}`;
@@ -24,4 +18,14 @@ export function toolActivityType(name: string, version: number): string {
 /** A tool with a rate or concurrency limit gets a task queue of its own, on which Temporal enforces it. */
 export function limitedTaskQueue(taskQueue: string, agent: string, tool: string): string {
   return `${taskQueue}/${agent}/${tool}`;
+}
+
+/** A visibility query for runs, or for the executions of one run. */
+export function runsQuery({ id }: { id?: string } = {}): string {
+  return `WorkflowType = '${RUN_WORKFLOW}'${id === undefined ? '' : ` AND WorkflowId = ${quoted(id)}`}`;
+}
+
+/** `text` as a string literal of a visibility query. */
+export function quoted(text: string): string {
+  return `'${text.replace(/[\\']/g, '\\$&')}'`;
 }

@@ -88,3 +88,5 @@ export interface Plan {
 export const READ_RESULT = 'read_result';
 export const FIND_TOOLS = 'find_tools';
 export const RESERVED_TOOL_NAMES: readonly string[] = [READ_RESULT, FIND_TOOLS];
+
+export const DEFAULT_INLINE_BYTES = 100 * 1024;

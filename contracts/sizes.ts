@@ -14,6 +14,17 @@ export const MAX = {
   /** One model reply. */
   replyBytes: MIB,
   callsInTurn: 1000,
+  /** Arguments that an approver or a repair puts in place of the model's. */
+  changedArgumentsBytes: 256 * KIB,
+  /** A final answer, with its validated output. */
+  answerBytes: 1.5 * MIB,
+  /** The conversation, stored images included, above which it is compacted. */
+  conversationBytes: 16 * MIB,
+  /** Records of side effects in one run, and the arguments and results kept with them. */
+  effects: 20_000,
+  effectDetailBytes: 4 * MIB,
+  /** Calls that one ending compensates. */
+  undos: 2000,
   /** Levels of nesting in arguments and results. */
   depth: 100,
   errorChars: 2000,

@@ -99,3 +99,11 @@ function metadataFrom(env: Env): Record<string, string> {
   }
   return metadata;
 }
+
+export function unreachable(address: string, cause: string): Error {
+  const reason = cause.replace(/\s+/g, ' ').slice(0, 200);
+  return new Error(
+    `Could not connect to Temporal at ${address} (${reason}). Start a server with "perdure dev", or check ` +
+      'TEMPORAL_ADDRESS and the TLS and API key settings.',
+  );
+}

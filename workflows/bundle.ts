@@ -1,1 +1,2 @@
-export {};
+// The workflows in the prebuilt bundle.
+export { perdureRun } from './perdure-run';

@@ -49,3 +49,11 @@ function lastPorts(dir: string): Partial<Ports> {
     return {};
   }
 }
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, LOOPBACK);
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}

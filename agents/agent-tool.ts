@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { defineTool } from '../tools/define-tool';
+import { refuseUnknownSettings } from '../tools/settings';
+import type { PolicyOptions, RunContext, Tool } from '../tools/tool';
+import type { Agent } from './agent';
+
+export interface AgentToolOptions extends Pick<PolicyOptions, 'alone' | 'approvalTimeout'> {
+  /** Default: the agent's name. */
+  name?: string;
+  /** Default: the agent's description. */
+  description?: string;
+  /** The fraction of the caller's remaining budget that the calls of one turn may spend together. Default 0.5. */
+  budgetShare?: number;
+  needsApproval?: boolean | ((args: { task: string }, run: { context: RunContext }) => boolean | Promise<boolean>);
+}
+
+/** A tool that carries the agent which it starts, so that a worker needs only the caller in its list. */
+export type AgentTool = Tool<{ task: string }> & { readonly subAgent?: Agent };
+
+/** Makes an agent a tool of another. Each call is a run of its own. Give a name for an agent that calls itself. */
+export function agentTool(agent: Agent | string, options: AgentToolOptions = {}): AgentTool {
+  const { name: agentName, description }: Pick<Agent, 'name' | 'description'> =
+    typeof agent === 'string' ? { name: agent } : agent;
+  const owner = `agentTool(${JSON.stringify(agentName)})`;
+  refuseUnknownSettings(
+    options,
+    ['name', 'description', 'budgetShare', 'needsApproval', 'alone', 'approvalTimeout'],
+    owner,
+  );
+  const { budgetShare = 0.5, ...settings } = options;
+  if (!(budgetShare > 0 && budgetShare <= 1)) throw new Error(`${owner}: budgetShare must be above 0 and at most 1.`);
+  const tool = defineTool({
+    ...settings,
+    name: settings.name ?? agentName.replaceAll('.', '_'),
+    description: settings.description ?? description ?? `Hand a task to the ${agentName} agent and get its answer.`,
+    input: z.object({
+      task: z.string().regex(/\S/).describe('The whole task. The agent sees nothing else of this conversation.'),
+    }),
+    run() {
+      throw new Error(`This tool now starts the agent ${agentName}, which a run that began earlier cannot do.`);
+    },
+  });
+  return {
+    ...tool,
+    delegate: { agent: agentName, budgetShare },
+    ...(typeof agent !== 'string' && { subAgent: agent }),
+  };
+}

@@ -1,0 +1,58 @@
+import { DefaultLogger, type LogEntry, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { messageOf } from '../contracts/text';
+
+/** One line of a worker's log. `run` is the run's id, where there is one. */
+export interface LogLine {
+  time: string;
+  level: Lowercase<LogLevel>;
+  message: string;
+  run?: string;
+  [field: string]: unknown;
+}
+
+export type LogSink = (line: LogLine) => void;
+
+export const jsonLog: LogSink = (line) => void process.stderr.write(`${JSON.stringify(line)}\n`);
+
+/** Only these pass, since the SDK also hands the logger task tokens and whole errors. */
+const FIELDS = ['activityType', 'attempt', 'taskQueue', 'state', 'agent', 'tool', 'outcome', 'ms'];
+
+let sink: LogSink = jsonLog;
+let metricsAt: string | undefined;
+
+/**
+ * Sets up Temporal's runtime, of which a process has one, unless the program has done so itself.
+ * Resolves to the address of the runtime's Prometheus endpoint, if it has one of ours.
+ */
+export function installRuntime(log: LogSink | undefined, metricsAddress: string | undefined): string | undefined {
+  if (log) sink = log;
+  if (Runtime._instance) return metricsAt;
+  metricsAt = metricsAddress;
+  const prometheus = metricsAddress && {
+    bindAddress: metricsAddress,
+    countersTotalSuffix: true,
+    unitSuffix: true,
+    useSecondsForDurations: true,
+  };
+  Runtime.install({
+    logger: new DefaultLogger('INFO', (entry) => sink(toLine(entry))),
+    // Each worker handles the signals that it was given.
+    shutdownSignals: [],
+    telemetryOptions: {
+      logging: { filter: makeTelemetryFilterString({ core: 'WARN' }), forward: {} },
+      metrics: prometheus ? { prometheus, metricPrefix: '' } : undefined,
+    },
+  });
+  return metricsAt;
+}
+
+function toLine({ level, message, meta = {} }: LogEntry): LogLine {
+  return {
+    time: new Date().toISOString(),
+    level: level.toLowerCase() as LogLine['level'],
+    message,
+    run: meta.workflowId,
+    ...Object.fromEntries(FIELDS.map((field) => [field, meta[field]])),
+    error: meta.error === undefined ? undefined : messageOf(meta.error),
+  };
+}

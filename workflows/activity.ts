@@ -1,0 +1,84 @@
+import {
+  ActivityFailure,
+  type ActivityOptions,
+  ApplicationFailure,
+  isCancellation,
+  scheduleActivity,
+  sleep,
+  type RetryPolicy as TemporalRetryPolicy,
+  TimeoutFailure,
+} from '@temporalio/workflow';
+import type { Activities, FailureDetail, FailureType } from '../contracts/activities';
+import type { Failure } from '../contracts/errors';
+import type { RetryPolicy } from '../contracts/retry';
+
+export type InputOf<Type extends keyof Activities> = Parameters<Activities[Type]>[0];
+
+/** Schedules one of Perdure's own activities. By default it is retried for as long as that may help. */
+export function perform<Type extends keyof Activities>(
+  type: Type,
+  input: InputOf<Type>,
+  options: ActivityOptions,
+): Promise<ReturnType<Activities[Type]>> {
+  return scheduleActivity(type, [input], {
+    startToCloseTimeout: 120_000,
+    heartbeatTimeout: 5000,
+    retry: { initialInterval: 500, maximumInterval: 30_000 },
+    ...options,
+  });
+}
+
+export function temporalRetry({ jitter: _, ...policy }: RetryPolicy): TemporalRetryPolicy {
+  return policy;
+}
+
+/** Sleeps, and resolves to false when the run is cancelled first. */
+export async function wait(ms: number): Promise<boolean> {
+  try {
+    await sleep(ms);
+    return true;
+  } catch (error) {
+    if (isCancellation(error)) return false;
+    throw error;
+  }
+}
+
+/**
+ * Reads how an activity failed. Temporal's own failures carry no attempt number, so they get `lastAttempt`.
+ * Anything else is a fault in the workflow and is thrown on, which holds the run until a fixed worker arrives.
+ */
+export function readFailure(error: unknown, lastAttempt = 1): Failure {
+  const failure = (type: Failure['type'], message: string): Failure => ({
+    type,
+    message,
+    attempt: lastAttempt,
+    retryable: true,
+  });
+  if (isCancellation(error)) return failure('Cancelled', 'The run was cancelled.');
+  const cause = error instanceof ActivityFailure ? error.cause : error;
+  if (cause instanceof ApplicationFailure) {
+    const detail = cause.details?.[0] as FailureDetail | undefined;
+    return detail?.attempt ? { ...detail, type: cause.type as FailureType } : failure('Threw', cause.message);
+  }
+  if (cause instanceof TimeoutFailure) {
+    const earlier = cause.cause instanceof ApplicationFailure ? readFailure(cause.cause) : undefined;
+    if (cause.timeoutType === 'SCHEDULE_TO_START' || cause.timeoutType === 'SCHEDULE_TO_CLOSE')
+      return { ...failure('NotDeployed', 'No worker took it in time.'), attempt: (earlier?.attempt ?? 0) + 1 };
+    const before = earlier?.type === 'Threw' || earlier?.type === 'Declined' ? ` Before that: ${earlier.message}` : '';
+    return cause.timeoutType === 'HEARTBEAT'
+      ? failure('WorkerStopped', `The worker stopped responding during the attempt.${before}`)
+      : failure('TimedOut', `The attempt ran out of time.${before}`);
+  }
+  if (error instanceof ActivityFailure) return failure('Threw', error.cause?.message ?? 'The attempt failed.');
+  throw error;
+}
+
+/** The result of an activity that the run can do without. A cancel is still thrown. */
+export async function optional<Result>(activity: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await activity;
+  } catch (error) {
+    if (readFailure(error).type === 'Cancelled') throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Message, UserMessage } from '../contracts/conversation';
+import { jsonBytes } from '../contracts/json';
+import { MAX } from '../contracts/sizes';
+import { perform } from './activity';
+import { currentModel, withFailover } from './ask-model';
+import { spend } from './budget';
+import { storedImageBytes } from './conversation';
+import { Ending } from './ending';
+import type { Run } from './run';
+
+/** Compactions in a row, each tighter than the last, before the run gives up. */
+const TRIES = 3;
+/** Loaded tools that stay offered across a compaction, besides those that the run began with. */
+const KEPT_LOADS = 30;
+
+export function isCrowded(run: Run): boolean {
+  const { contextWindow, maxTokens } = currentModel(run);
+  const { tokens, paused } = run.state;
+  const threshold = Math.max(contextWindow / 2, Math.min(0.85 * contextWindow, contextWindow - maxTokens));
+  return !paused && (tokens >= threshold || run.conversation.bytes > MAX.conversationBytes);
+}
+
+/** Starts a new prefix: what people said, and a summary for all the rest. `why` is the provider's complaint. */
+export async function compact(run: Run, why?: string): Promise<void> {
+  const { state, conversation } = run;
+  const squeeze = state.guards.compactions++;
+  const reducible = conversation.messages.some((message) => message.role !== 'user' || message.note);
+  if (!reducible || squeeze >= TRIES) {
+    const cause = reducible ? `even after ${TRIES} compactions` : 'and holds nothing that can be summarised';
+    const remedy = 'Shorten the task, the instructions or the tool list, or use a model with a larger window.';
+    throw new Ending(
+      'failed',
+      `The prompt is too long for ${currentModel(run).id} ${cause}. ${remedy} ${why ?? ''}`.trim(),
+    );
+  }
+  const { note, ...spent } = await withFailover(run, `Turn ${state.turns}: compact`, (prompt, options) =>
+    perform('agent:compact', { ...prompt, squeeze }, options),
+  );
+  spend(run, spent);
+  conversation.replace(
+    newPrefix(conversation.messages, note, currentModel(run).contextWindow / 4 ** (squeeze + 1), squeeze),
+  );
+  Object.assign(state, { tokens: 0, paused: false, compactedThrough: state.turns });
+  // The model has lost the outcomes that it would be accused of asking for again.
+  state.guards.recent = [];
+  run.record({ type: 'compaction', turn: state.turns });
+}
+
+function newPrefix(messages: readonly Message[], note: string, roomBytes: number, squeeze: number): Message[] {
+  const [task, ...rest] = messages as [UserMessage, ...Message[]];
+  const lastReply = rest.findLastIndex((message) => message.role === 'assistant');
+  const end = rest.findLastIndex((message) => message.role !== 'user' || message.note) + 1;
+  const said = rest.slice(0, end).filter((message) => message.role === 'user' && !message.note);
+  // The model has not yet seen the images of the last turn, and a summary cannot carry them.
+  const images = rest
+    .slice(lastReply + 1)
+    .flatMap((message): UserMessage[] =>
+      message.role === 'tool' && message.images && !squeeze
+        ? [{ role: 'user', note: true, text: `Images from call ${message.call}:`, images: message.images }]
+        : [],
+    );
+  const loaded = rest.flatMap((message) => (message.role === 'tool' && !message.error && message.loads) || []);
+  const loads = task.loads && [...new Set([...task.loads.slice(0, 100), ...loaded.slice(-KEPT_LOADS)])];
+  return [
+    { ...task, loads },
+    ...latestWithin(said, roomBytes),
+    { role: 'user', note: true, text: note },
+    ...latestWithin(images, MAX.imagesBytes),
+    ...rest.slice(end),
+  ];
+}
+
+function latestWithin(messages: readonly Message[], room: number): Message[] {
+  let bytes = 0;
+  const overflow = messages.findLastIndex((message) => {
+    bytes += jsonBytes(message) + storedImageBytes(message);
+    return bytes > room;
+  });
+  return messages.slice(overflow + 1);
+}

@@ -1,0 +1,41 @@
+// `perdure/workflow`: for a user's own workflow code.
+import { ApplicationFailure, uuid4, workflowInfo } from '@temporalio/workflow';
+import type { Json, JsonObject } from '../contracts/json';
+import { assertContext, assertMessage, type LimitOptions, toLimits } from '../contracts/limits';
+import { DEFAULT_TASK_QUEUE } from '../contracts/names';
+import type { RunResult } from '../contracts/run';
+import type { RunInput } from '../contracts/state';
+import { messageOf } from '../contracts/text';
+import { runChild } from './run-child';
+
+export type { RunResult };
+
+export interface RunAgentOptions {
+  task: string;
+  /** Default: this workflow's id with a random ending. */
+  id?: string;
+  /** The queue that Perdure's workers poll. Default `perdure`. */
+  taskQueue?: string;
+  context?: JsonObject;
+  limits?: LimitOptions;
+}
+
+/** Runs an agent as a child workflow. It resolves however the run ends, and cancelling the caller cancels the run. */
+export async function runAgent<Output = Json>(agent: string, options: RunAgentOptions): Promise<RunResult<Output>> {
+  const {
+    task,
+    context,
+    taskQueue = DEFAULT_TASK_QUEUE,
+    id = `${workflowInfo().workflowId}-${uuid4().slice(0, 8)}`,
+  } = options;
+  let input: RunInput;
+  try {
+    assertMessage('The task', task);
+    assertContext(context);
+    input = { agent, task, context, limits: toLimits(options.limits, 'runAgent') };
+  } catch (error) {
+    // Any other kind of error would hold the caller's workflow for ever.
+    throw ApplicationFailure.nonRetryable(messageOf(error), 'InvalidRun');
+  }
+  return (await runChild(input, { workflowId: id, taskQueue })) as RunResult<Output>;
+}

@@ -1,0 +1,58 @@
+import { condition } from '@temporalio/workflow';
+import { jsonBytes } from '../contracts/json';
+import { MAX } from '../contracts/sizes';
+import type { EffectRecord } from '../contracts/state';
+
+/** A root run's record of side effects, its sub-agents' included, oldest first. */
+export class Ledger {
+  readonly records: EffectRecord[] = [];
+  private readonly places = new Map<string, number>();
+  /** The run whose call is at work under each key. */
+  private readonly holders = new Map<string, string>();
+  private detailBytes = 0;
+  private shedUpTo = 0;
+
+  /** The number of records that the next execution inherits. */
+  get size(): number {
+    return this.records.reduce((count, { state }) => count + Number(state !== 'freed'), 0);
+  }
+
+  /** Waits until no other call holds `key`, takes it, and gives the record that it has. */
+  async claim(run: string, key: string): Promise<EffectRecord | null> {
+    while (this.holders.has(key)) await condition(() => !this.holders.has(key));
+    this.holders.set(key, run);
+    return this.records.findLast((record) => record.key === key && record.state !== 'freed') ?? null;
+  }
+
+  release(key: string): void {
+    this.holders.delete(key);
+  }
+
+  /** Frees the keys that ended runs still hold. */
+  releaseAll(hasEnded: (run: string) => boolean): void {
+    for (const [key, run] of this.holders) if (hasEnded(run)) this.release(key);
+  }
+
+  put(given: EffectRecord): void {
+    // A record that blocks no key and will never be undone has no further use.
+    const record: EffectRecord = given.key || given.open ? given : { ...given, state: 'freed', detail: undefined };
+    const place = this.places.get(record.idempotencyKey) ?? this.records.length;
+    this.places.set(record.idempotencyKey, place);
+    this.set(place, record);
+    this.shedUpTo = Math.min(this.shedUpTo, place);
+    // A key is never forgotten, but the oldest arguments and results are.
+    for (; this.detailBytes > MAX.effectDetailBytes; this.shedUpTo++)
+      this.set(this.shedUpTo, { ...(this.records[this.shedUpTo] as EffectRecord), detail: undefined });
+  }
+
+  /** Puts everything so far beyond the reach of compensation. */
+  seal(): void {
+    for (const record of this.records) if (record.open) this.put({ ...record, open: false });
+  }
+
+  private set(place: number, record: EffectRecord): void {
+    const bytes = (of?: EffectRecord): number => (of?.detail ? jsonBytes(of.detail) : 0);
+    this.detailBytes += bytes(record) - bytes(this.records[place]);
+    this.records[place] = record;
+  }
+}
