@@ -129,3 +129,10 @@ test('output is checked without coercion, may hold any type, and loses undeclare
   expect((await parseOutput({ total: '1' })).errors).toMatchObject([{ field: 'total', invalid_value: '1' }]);
   expect((await parseOutput({ total: 1n })).errors).toMatchObject([{ field: 'total', invalid_value: '1' }]);
 });
+
+test('an id that is no valid part of a URI still gives a reference that resolves', async () => {
+  const { inputSchema, parseInput } = define({ input: z.object({ line: a.meta({ id: 'Order line/2' }) }) });
+  const [, name] = /^#\/\$defs\/([\w.-]+)$/.exec(inputSchema.properties.line.$ref);
+  expect(Object.keys(inputSchema.$defs)).toEqual([name]);
+  expect((await parseInput({ line: { a: '1' } })).value).toEqual({ line: { a: 1 } });
+});

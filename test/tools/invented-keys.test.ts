@@ -78,3 +78,11 @@ test.each([101, 100_000])('refuses nesting %i levels deep', async (depth) => {
   const raw = JSON.parse('['.repeat(depth) + ']'.repeat(depth));
   expect((await parse(z.unknown(), raw)).errors).toMatchObject([{ issue: expect.stringContaining('100 levels') }]);
 });
+
+test.each([Array(250_000).fill('x'), JSON.stringify(Array(250_000).fill('x'))].map((a) => [a]))(
+  'refuses too many values %#',
+  async (a) => {
+    const { errors } = await parse(z.object({ a: z.array(z.int()) }), { a });
+    expect(errors).toEqual([{ field: '(root)', issue: 'must not hold more than 100000 values' }]);
+  },
+);

@@ -20,19 +20,30 @@ export function toContract<Value>(
   validate: (json: Json) => Verdict<Value> | Promise<Verdict<Value>>,
 ): Contract<Value> {
   const conform = conformer(jsonSchema);
-  const tooDeep = (): { ok: false; errors: FieldError[] } => ({
-    ok: false,
-    errors: [{ field: '(root)', issue: `must not nest more than ${MAX.depth} levels deep` }],
-  });
   return {
     jsonSchema,
     async parse(raw) {
-      if (nestsDeeperThan(raw, MAX.depth)) return tooDeep();
-      const { value: json, invented } = conform(raw as Json);
-      if (nestsDeeperThan(json, MAX.depth)) return tooDeep();
+      // Checked twice, since JSON text grows into a structure when it is coerced.
+      const { value: json, invented } = sizeIssue(raw) ? { value: raw as Json, invented: [] } : conform(raw as Json);
+      const issue = sizeIssue(json);
+      if (issue) return { ok: false, errors: [{ field: '(root)', issue }] };
       const verdict = await validate(json);
       if (!verdict.faults && !invented.length) return { ok: true, value: verdict.value, json };
       return { ok: false, errors: toFieldErrors(invented.concat(verdict.faults ?? [])) };
     },
   };
+}
+
+/** More than a model can write in one reply. zod overflows the stack when it has many more faults than this. */
+const MOST_VALUES = 100_000;
+
+function sizeIssue(value: unknown): string | undefined {
+  if (nestsDeeperThan(value, MAX.depth)) return `must not nest more than ${MAX.depth} levels deep`;
+  return countValues(value) > MOST_VALUES ? `must not hold more than ${MOST_VALUES} values` : undefined;
+}
+
+function countValues(value: unknown): number {
+  return typeof value === 'object' && value
+    ? Object.values(value).reduce<number>((sum, item) => sum + countValues(item), 1)
+    : 1;
 }

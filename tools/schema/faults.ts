@@ -1,5 +1,3 @@
-import { toContent } from '../to-content';
-
 /** One thing that is wrong with a value. `value` is left out for a missing field. */
 export interface Fault {
   path: readonly PropertyKey[];
@@ -43,8 +41,11 @@ export const ISSUE = {
   forbidden: 'must be left out',
   ambiguous: 'must match exactly one of its allowed forms',
   type: (names: string[]): string => `must be of type ${names.join(' or ')}`,
-  oneOf: (values: readonly unknown[]): string =>
-    `must be ${values.length > 1 ? 'one of ' : ''}${values.map((value) => JSON.stringify(toContent(value).result)).join(', ')}`,
+  oneOf(values: readonly unknown[]): string {
+    // More would be clipped anyway, and a long enum can be listed for thousands of items.
+    const shown = values.slice(0, 60).map((value) => (typeof value === 'bigint' ? value : JSON.stringify(value)));
+    return `must be ${values.length > 1 ? 'one of ' : ''}${shown.join(', ')}${values.length > shown.length ? ', …' : ''}`;
+  },
   bound(side: 'min' | 'max', limit: unknown, inclusive: boolean, unit?: string): string {
     const relation = { min: inclusive ? 'at least' : 'more than', max: inclusive ? 'at most' : 'less than' }[side];
     return unit ? `must have ${relation} ${limit} ${unit}${limit === 1 ? '' : 's'}` : `must be ${relation} ${limit}`;

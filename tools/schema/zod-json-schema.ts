@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { JsonSchema } from '../../contracts/json';
-import { resolveRef } from '../../contracts/json-schema';
+import type { Json, JsonSchema } from '../../contracts/json';
+import { mapOf, resolveRef } from '../../contracts/json-schema';
 import { messageOf } from '../../contracts/text';
 import { type Shape, shapesIn } from './shapes';
 import { fieldName, subschemas } from './subschemas';
@@ -28,6 +28,7 @@ export function inputJsonSchema(schema: z.core.$ZodType, owner: string): JsonSch
     const mended = JSON.parse(JSON.stringify(json), (_, item) =>
       typeof item === 'string' ? item.toWellFormed() : item,
     );
+    renameOddDefs(mended);
     for (const [{ $ref }, path] of subschemas(mended))
       if ($ref && resolveRef(mended, String($ref)) === undefined)
         throw new Error(`${fieldName(path)} refers to ${$ref}, which does not exist. Remove $ref from its .meta()`);
@@ -35,6 +36,20 @@ export function inputJsonSchema(schema: z.core.$ZodType, owner: string): JsonSch
     return mended;
   } catch (error) {
     throw new Error(`${owner}: the schema cannot be used: ${messageOf(error).replace(/\.$/, '')}.`);
+  }
+}
+
+/** An id such as `Order line` makes a `$ref` that is no valid URI. */
+function renameOddDefs(schema: JsonSchema): void {
+  const defs = mapOf(schema.$defs);
+  for (const [index, id] of Object.keys(defs).entries()) {
+    if (/^[\w.-]+$/.test(id)) continue;
+    const name = `${id.replace(/[^\w.-]+/g, '_')}.${index}`;
+    const target = defs[id] as Json;
+    for (const [node] of subschemas(schema))
+      if (node.$ref && resolveRef(schema, String(node.$ref)) === target) node.$ref = `#/$defs/${name}`;
+    delete defs[id];
+    defs[name] = target;
   }
 }
 
