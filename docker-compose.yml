@@ -46,7 +46,7 @@ services:
     ports:
       - 127.0.0.1:${PERDURE_TEMPORAL_PORT:-7233}:7233
     healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
       interval: 3s
       retries: 40
     depends_on:
@@ -71,11 +71,11 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_CODEC_ENDPOINT: ${PERDURE_CODEC_ENDPOINT:-}
       # The UI is served over plain HTTP, where a browser may drop a cookie marked secure.
-      TEMPORAL_CSRF_COOKIE_INSECURE: 'true'
+      TEMPORAL_CSRF_COOKIE_INSECURE: "true"
     ports:
       - 127.0.0.1:${PERDURE_UI_PORT:-8233}:8080
     healthcheck:
-      test: [CMD, nc, -z, 127.0.0.1, '8080']
+      test: [CMD, nc, -z, 127.0.0.1, "8080"]
       interval: 10s
     depends_on:
       namespace: { condition: service_completed_successfully }
@@ -101,7 +101,7 @@ services:
     volumes:
       - blobs:/app/.perdure/blobs
     cap_drop: [ALL]
-    security_opt: ['no-new-privileges:true']
+    security_opt: ["no-new-privileges:true"]
     depends_on:
       namespace: { condition: service_completed_successfully }
 

@@ -43,6 +43,7 @@ export const compact: Activity<'agent:compact'> = async (deployment, input) => {
     const text = `<transcript>\n${fit(entries, room)}\n</transcript>\n\nWrite the summary.`;
     const reply = await requestReply(deployed, {
       spec,
+      place: input.model,
       instructions: INSTRUCTIONS,
       tools: [],
       messages: [{ role: 'user', text }],

@@ -31,6 +31,7 @@ export const model: Activity<'agent:model'> = async (deployment, input) => {
   });
   const request = {
     spec: models[input.model] ?? models[0],
+    place: input.model,
     instructions,
     tools: offeredTools(catalog, messages[0] as UserMessage),
     messages: await withImages(messages, blobs),

@@ -16,6 +16,7 @@ export const repair: Activity<'agent:repair'> = async (deployment, { task, inten
   const { plan, tools } = await deployment.prompts.catalog(deployed, scope.digest);
   const { content, stop, tokens, dollars } = await requestReply(deployed, {
     spec: typeof plan.onInvalidCall === 'object' ? plan.onInvalidCall.repairWith : plan.models[0],
+    place: -1,
     instructions: INSTRUCTIONS,
     tools: tools.filter(({ name }) => name === error.tool),
     messages: [

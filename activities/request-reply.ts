@@ -11,10 +11,10 @@ import { ActivityError } from './deployment';
 /** Makes one request of a pinned model, prices it, and hands a failure to Temporal with the time to wait. */
 export async function requestReply(
   deployed: DeployedAgent,
-  request: ModelRequest,
+  { place, ...request }: ModelRequest & { place: number },
   onText?: ReplyOptions['onText'],
 ): Promise<Reply & Spent> {
-  const { model, spec } = deployed.findModel(request.spec);
+  const { model, spec } = deployed.findModel(request.spec, place);
   const signal = cancellationSignal();
   try {
     const reply = await model.reply({ ...request, spec }, { signal, onText });

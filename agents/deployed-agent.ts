@@ -72,15 +72,14 @@ export class DeployedAgent {
   }
 
   /**
-   * A connection that can carry requests for a pinned model. When a deploy has dropped its whole provider, the
-   * agent's present model answers as itself: that is better than a run that can never go on.
+   * A connection that can carry requests for the pinned model at `place` in the plan. When a deploy has dropped its
+   * whole provider, the agent's present model answers as itself: that is better than a run that can never go on.
    */
-  findModel(spec: ModelSpec): { model: Model; spec: ModelSpec } {
+  findModel(spec: ModelSpec, place: number): { model: Model; spec: ModelSpec } {
     const { models } = this.agent;
-    const kin = models.filter((model) => model.spec.provider === spec.provider);
-    const same = JSON.stringify(spec);
-    const model =
-      kin.find((each) => JSON.stringify(each.spec) === same) ?? kin.find((each) => each.spec.id === spec.id) ?? kin[0];
+    // A fallback may be the same model through another client, so its place decides first.
+    const kin = [models.at(place), ...models].filter((model) => model?.spec.provider === spec.provider);
+    const model = kin.find((each) => each?.spec.id === spec.id) ?? kin[0];
     return model ? { model, spec } : { model: models[0], spec: models[0].spec };
   }
 }

@@ -1,0 +1,80 @@
+// Shorthand for tests of whole runs. Only the model is scripted.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defineAgent, defineTool } from 'perdure';
+import { type Rig, scriptedModel, startRig } from 'perdure/testing';
+import { z } from 'zod';
+
+/** One server for the file. Workers stop after each test. */
+export function useRig(options = {}): Rig {
+  const rig = {} as Rig;
+  beforeAll(async () => void Object.assign(rig, await startRig({ download: false, ...options })));
+  afterEach(() => rig.reset());
+  afterAll(() => rig.close());
+  return rig;
+}
+
+export const quick = { initialInterval: 10, backoffCoefficient: 1 };
+export const done = { text: 'Done.' };
+export const call = (name, input = {}) => ({ calls: [{ name, input }] });
+export const calls = (...steps) => ({ calls: steps.flatMap((step) => step.calls) });
+
+/** A tool that notes each attempt in `ran`. */
+export function tool(name, { run = () => 'ok', ...definition }: Record<string, unknown> = {}) {
+  const ran = [];
+  const made = defineTool({
+    name,
+    description: `Runs ${name}.`,
+    input: z.object({ n: z.int().optional() }),
+    ...definition,
+    run(args, context) {
+      ran.push({ args, ...context });
+      return run(args, context);
+    },
+  });
+  return Object.assign(made, { ran });
+}
+
+/** An agent on a scripted model. `read()` gives the outcomes that the model read last. */
+export function agent(script, { modelOptions, ...definition }: Record<string, unknown> = {}) {
+  const model = scriptedModel(script, modelOptions);
+  const made = defineAgent({ name: 'agent', model, ...definition });
+  return Object.assign(made, { model, read: () => model.requests.at(-1).outcomes });
+}
+
+export const codes = (outcomes) => outcomes.map((outcome) => outcome?.error ?? 'ok');
+export const hang = () => new Promise(() => {});
+
+export function fail(error) {
+  throw typeof error === 'string' ? new Error(error) : error;
+}
+
+export async function until(probe, what = String(probe)) {
+  for (const end = Date.now() + 60_000; Date.now() < end; await sleep(25)) {
+    const value = await probe();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${what}`);
+}
+
+export const nextApproval = (run) => until(async () => (await run.approvals())[0]);
+
+export async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+/** The histories of a run's executions since it last began or was continued by a message, oldest first. */
+export async function historiesOf(client, id) {
+  const histories = [];
+  let execution: string | undefined;
+  do {
+    const history = await client.temporal.workflow.getHandle(id, execution).fetchHistory();
+    histories.unshift(history);
+    execution = history.events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
+  } while (execution);
+  return histories;
+}
+
+export const scheduled = (histories) =>
+  histories.flatMap(({ events }) => events.flatMap((event) => event.activityTaskScheduledEventAttributes ?? []));

@@ -1,0 +1,10 @@
+// `perdure/testing`: run real agents on a real Temporal server, with a scripted model.
+export { type Rig, type RigRun, type RigRunOptions, startRig } from './rig';
+export {
+  type ScriptEntry,
+  type ScriptedModel,
+  type ScriptedModelOptions,
+  type ScriptedRequest,
+  type ScriptedStep,
+  scriptedModel,
+} from './scripted-model';
