@@ -1,7 +1,7 @@
 import type * as Sdk from '@modelcontextprotocol/client';
 import type * as StdioSdk from '@modelcontextprotocol/client/stdio';
+import { loadPeer } from '../../contracts/load-peer';
 import { messageOf } from '../../contracts/text';
-import { loadPeer } from '../load-peer';
 import { ToolError } from '../tool-error';
 import { type McpOptions, withoutUndefined } from './options';
 import type { Redact } from './redact';

@@ -1,6 +1,6 @@
 import type * as S3 from '@aws-sdk/client-s3';
 import type { BlobStore } from '../../activities/blob-store.js';
-import { loadPeer } from '../../tools/load-peer.js';
+import { loadPeer } from '../../contracts/load-peer.js';
 import { checkKey, isKey } from './keys.js';
 
 export interface S3StoreOptions {

@@ -1,6 +1,6 @@
 import type Pg from 'pg';
+import { loadPeer } from '../../../contracts/load-peer';
 import { messageOf } from '../../../contracts/text';
-import { loadPeer } from '../../load-peer';
 import { ToolError } from '../../tool-error';
 import { redact } from '../redact';
 import { type Cell, type Engine, type Kind, quoteName, RESULT_BYTES, START_UP, tooLarge, tooSlow } from './engine';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { loadPeer } from '../../load-peer';
+import { loadPeer } from '../../../contracts/load-peer';
 import { type Engine, type Kind, quoteName, START_UP } from './engine';
 import { querySqlite } from './sqlite-process';
 

@@ -1,5 +1,5 @@
 import type { FormatCallback, SelectorDefinition } from 'html-to-text';
-import { loadPeer } from '../../load-peer';
+import { loadPeer } from '../../../contracts/load-peer';
 
 const as = (format: string, selectors: string, options?: object): SelectorDefinition[] =>
   selectors.split(' ').map((selector) => ({ selector, format, options }));

@@ -1,5 +1,5 @@
+import { loadPeer } from '../../../contracts/load-peer';
 import { messageOf } from '../../../contracts/text';
-import { loadPeer } from '../../load-peer';
 import { ToolError } from '../../tool-error';
 
 export const DEFAULT_INDEX = '.perdure/documents.db';

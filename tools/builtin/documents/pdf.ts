@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
+import { loadPeer } from '../../../contracts/load-peer';
 import { messageOf } from '../../../contracts/text';
-import { loadPeer } from '../../load-peer';
 
 /** The text of each page. */
 export async function readPdf(bytes: Buffer): Promise<string[]> {

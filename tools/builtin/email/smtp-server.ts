@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'node:tls';
-import { loadPeer } from '../../load-peer';
+import { loadPeer } from '../../../contracts/load-peer';
 
 /** Where to send mail: `url`, or `host` with the rest. */
 export interface SmtpOptions {
