@@ -1,0 +1,95 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import ts from 'typescript';
+
+const root = join(__dirname, '..');
+const read = (path) => readFileSync(join(root, path), 'utf8');
+const moduleOf = (path) => path.replace(/\.[cm]?[jt]s$/, '').replace(/\/index$/, '');
+
+const ENTRY_POINTS = ['index', 'client', 'worker', 'tools/builtin', 'testing', 'workflows'];
+
+// Beside its own files, a folder may import: anything in `folders`, types from `types`, and exactly `modules`.
+// `packages` limits what it takes from outside the project, which is otherwise free.
+const RULES = {
+  contracts: { packages: [] },
+  tools: { folders: ['contracts'], types: ['models'] },
+  models: { folders: ['contracts'] },
+  agents: { folders: ['contracts', 'tools', 'models'] },
+  // Temporal keeps some helpers for workflows, such as `defineSearchAttributeKey`, in its common package.
+  workflows: { folders: ['contracts'], packages: ['@temporalio/workflow', '@temporalio/common'] },
+  activities: { folders: ['contracts', 'tools', 'models', 'agents'] },
+  temporal: { folders: ['contracts'] },
+  worker: { folders: ['contracts', 'temporal', 'activities', 'agents'] },
+  client: { folders: ['contracts', 'temporal'] },
+  cli: { folders: ['contracts'], modules: ENTRY_POINTS },
+  testing: { folders: ['contracts'], modules: ENTRY_POINTS },
+};
+
+/** Every import, re-export, `require` and `import()` whose target is written out. */
+function importsIn(file, text) {
+  const found = [];
+  const add = (target, typeOnly) => {
+    if (target && ts.isStringLiteralLike(target)) found.push({ target: target.text, typeOnly });
+  };
+  const visit = (node) => {
+    if (ts.isImportDeclaration(node)) add(node.moduleSpecifier, node.importClause?.isTypeOnly);
+    else if (ts.isExportDeclaration(node)) add(node.moduleSpecifier, node.isTypeOnly);
+    else if (ts.isImportTypeNode(node)) add(node.argument.literal, true);
+    else if (ts.isCallExpression(node) && /^(require|import)$/.test(node.expression.getText())) add(node.arguments[0]);
+    ts.forEachChild(node, visit);
+  };
+  visit(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true));
+  return found;
+}
+
+function forbiddenImports(file, text) {
+  const [home] = file.split('/');
+  const { folders = [], types = [], modules = [], packages } = RULES[home];
+  const allowed = ({ target, typeOnly }) => {
+    if (!target.startsWith('.')) return packages?.includes(target) ?? true;
+    const module = moduleOf(posix.join(posix.dirname(file), target).replace(/^\.\/?$/, 'index'));
+    const [folder] = module.split('/');
+    return [home, ...folders, ...(typeOnly ? types : [])].includes(folder) || modules.includes(module);
+  };
+  return importsIn(file, text)
+    .filter((each) => !allowed(each))
+    .map(({ target }) => `${file} imports ${target}`);
+}
+
+test('every folder that is built has a rule', () => {
+  const built = JSON.parse(read('tsconfig.json')).include.filter((path) => path !== 'index.ts');
+  expect(built.sort()).toEqual(Object.keys(RULES).sort());
+});
+
+test.each(Object.keys(RULES))('%s/ imports only what it may', (folder) => {
+  const files = readdirSync(join(root, folder), { recursive: true })
+    .filter((name) => /\.[cm]?ts$/.test(name))
+    .map((name) => `${folder}/${name}`);
+  expect(files).not.toEqual([]);
+  expect(files.flatMap((file) => forbiddenImports(file, read(file)))).toEqual([]);
+});
+
+test.each([
+  ['client/a.ts', "import type { Tool } from '../tools/tool';"],
+  ['tools/mcp/a.ts', "import { ModelError } from '../../models/model';"],
+  ['cli/a.ts', "export * from '../worker/pollers';"],
+  ['cli/commands/a.ts', "const load = () => require('../../client/link');"],
+  ['models/a.ts', "const load = () => import('../index.js');"],
+  ['workflows/a.ts', "type Schema = import('zod').ZodType;"],
+  ['contracts/a.ts', "import 'node:fs';"],
+])('%s may not hold: %s', (file, text) => {
+  expect(forbiddenImports(file, text)).toHaveLength(1);
+});
+
+test.each([
+  ['perdure', false],
+  ['perdure/client', false],
+  ['perdure/tools', false],
+  ['perdure/workflow', false],
+  ['perdure/worker', true],
+])('whether %s loads a native module is %s', (entry, native) => {
+  const code = `require(process.argv[1]); Object.keys(require.cache).some((file) => file.endsWith('.node'))`;
+  const printed = execFileSync(process.execPath, ['-p', code, entry], { cwd: root, env: {}, encoding: 'utf8' });
+  expect(JSON.parse(printed)).toBe(native);
+});
