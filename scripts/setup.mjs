@@ -24,7 +24,8 @@ function installPackages() {
   const stale = Object.entries(readJson('package-lock.json').packages).some(([path, { version, optional }]) =>
     installed[path] ? installed[path].version !== version || !existsSync(path) : path !== '' && !optional,
   );
-  if (stale) run('Installing packages...', 'npm ci --include=dev --no-audit --no-fund');
+  // No package needs its install script, and our own `prepare` would only do the next step's work.
+  if (stale) run('Installing packages...', 'npm ci --include=dev --ignore-scripts --no-audit --no-fund');
 }
 
 function build() {
