@@ -1,0 +1,46 @@
+import { createReadStream } from 'node:fs';
+import { assertMessage } from '../contracts/limits';
+import { formatBytes, MAX } from '../contracts/sizes';
+import { messageOf } from '../contracts/text';
+
+/** A task or a message: the argument, else the file, else standard input. */
+export async function readText(what: 'task' | 'message', given?: string, file?: string): Promise<string> {
+  if (given !== undefined && file !== undefined)
+    throw new Error(`Give the ${what} as an argument or with --file, not both.`);
+  const missing = new Error(`There is no ${what}. Give it as an argument, with --file, or on standard input.`);
+  if (given === undefined && file === undefined && process.stdin.isTTY) throw missing;
+  const text = given === undefined || given === '-' ? await read(what, file) : given;
+  if (!text.trim()) throw file === undefined ? missing : new Error(`${file} is empty. Write the ${what} in it.`);
+  assertMessage(`The ${what}`, text);
+  return text;
+}
+
+async function read(what: string, file: string | undefined): Promise<string> {
+  const source = file ?? 'Standard input';
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of file === undefined ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > MAX.messageBytes) break;
+    }
+  } catch (error) {
+    throw new Error(`${source} could not be read (${messageOf(error)}). Name a text file that holds the ${what}.`);
+  }
+  if (bytes > MAX.messageBytes) {
+    const limit = formatBytes(MAX.messageBytes);
+    throw new Error(`${source} is over the limit of ${limit} for a ${what}. Put the bulk where a tool can read it.`);
+  }
+  const text = decode(Buffer.concat(chunks));
+  if (text === undefined || text.includes('\0')) throw new Error(`${source} is not UTF-8 text. Save it as UTF-8.`);
+  return text.replace(/\r\n?/g, '\n').trimEnd();
+}
+
+function decode(bytes: Buffer): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import type { ServerOptions } from '../worker';
+import type { ServerFlags } from './options';
+
+const DATABASE = '.perdure/temporal.db';
+
+export interface Server {
+  address: string;
+  /** Known only for the embedded server. */
+  uiUrl?: string;
+}
+
+/** The worker's native code is slow to load, and a command that is given an address may never need it. */
+export const workerLibrary = (): typeof import('../worker') => require('../worker');
+
+export function givenAddress({ address }: ServerFlags): string | undefined {
+  return address || process.env.TEMPORAL_ADDRESS || undefined;
+}
+
+/** The server that was named, else this folder's, which then runs until this process and its other users are gone. */
+export async function reachServer(flags: ServerFlags, create?: ServerOptions): Promise<Server> {
+  const address = givenAddress(flags);
+  if (address) return { address };
+  const { startServer, findServer } = workerLibrary();
+  const server = await (create || existsSync(DATABASE) ? startServer(create) : findServer());
+  if (server) return server;
+  throw new Error(
+    'No Temporal server is named, and this folder has none yet. Start one here with "perdure dev" or "perdure run", ' +
+      'or pass --address or set TEMPORAL_ADDRESS.',
+  );
+}

@@ -1,0 +1,30 @@
+import { messageOf } from '../contracts/text';
+import type { LogLine, Worker, WorkerOptions } from '../worker';
+import { workerLibrary } from './server';
+
+export type Log = (line: LogLine) => void;
+
+export function logLine(level: LogLine['level'], message: string, fields: object = {}): LogLine {
+  return { time: new Date().toISOString(), level, message, ...fields };
+}
+
+/** A worker for a command that handles signals itself. */
+export function createCliWorker(options: WorkerOptions & { log: Log }): Promise<Worker> {
+  // One tool's forgotten `await` must not end every call in flight.
+  process.on('unhandledRejection', (error) =>
+    options.log(logLine('error', 'A promise was rejected and nothing handled it', { error: messageOf(error) })),
+  );
+  return workerLibrary().createWorker({ ...options, signals: [] });
+}
+
+/** Runs a worker until `stopped`, and resolves once it has drained. */
+export async function serveUntil(worker: Worker, stopped: Promise<unknown>, onStop: () => void): Promise<void> {
+  await Promise.race([worker.run(), stopped]);
+  onStop();
+  await worker.shutdown();
+}
+
+/** A log line for a person. */
+export function describeLog({ message, tool, outcome, error }: LogLine): string {
+  return [message, tool, outcome, error].filter(Boolean).join(': ');
+}
