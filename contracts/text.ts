@@ -39,12 +39,14 @@ export function nearestFirst(wanted: string, names: readonly string[]): string[]
  * Histories hold its values, so it can never change.
  */
 export function fingerprint(text: string): string {
+  // In the workflow sandbox each read of a global is a call into Node, which would cost far more than the hashing.
+  const { imul } = Math;
   let a = 0x811c9dc5;
   let b = 0x9e3779b9;
   for (let i = 0; i < text.length; i++) {
     const unit = text.charCodeAt(i);
-    a = Math.imul(a ^ unit, 0x01000193);
-    b = Math.imul(b + unit, 0x85ebca6b);
+    a = imul(a ^ unit, 0x01000193);
+    b = imul(b + unit, 0x85ebca6b);
     b ^= b >>> 15;
   }
   return [a, b].map((half) => (half >>> 0).toString(36).padStart(7, '0')).join('');
