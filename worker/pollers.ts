@@ -17,6 +17,8 @@ export async function createPollers(
   const shared: TemporalWorkerOptions = {
     // At the default, a pause of a few seconds makes healthy activities miss their heartbeats.
     maxHeartbeatThrottleInterval: '500ms',
+    // History repeats this six times a turn, and the default is 90 characters long. A release has one bundle.
+    buildId: `perdure@${(require('perdure/package.json') as { version: string }).version}`,
     ...options,
   };
   const limited = new Map<string, TemporalWorkerOptions>();
