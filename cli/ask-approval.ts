@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { type Approval, ClientError, type RunEvent, type RunHandle } from '../client';
 import { messageOf } from '../contracts/text';
@@ -49,9 +50,9 @@ export class ApprovalDesk {
     try {
       signal.throwIfAborted();
       // The event's arguments are clipped, and a person has to see them whole.
-      const pending = await session.client.temporal.withAbortSignal(signal, () => run.approvals());
+      const pending = await Promise.race([run.approvals(), once(signal, 'abort').then(() => [])]);
       const approval = pending.find((each) => each.id === id);
-      if (!approval) return;
+      if (!approval || signal.aborted) return;
       progress.line(describeApproval(approval), 'bold');
       if (process.stdin.isTTY && process.stderr.isTTY && process.stdin.readable)
         await progress.holding(() => atTerminal(signal, (ask) => decide(run, approval, ask)));

@@ -54,6 +54,14 @@ export function withTaskFlags(command: Command): Command {
   return withLimitFlags(command);
 }
 
+export function withDecisionFlags(command: Command): Command {
+  command
+    .argument('<run>', "the run's id")
+    .argument('<approval>', 'its id, from "perdure approvals"')
+    .option('--by <name>', "who decides (default: the system's user name)", notBlank);
+  return withServerFlags(command);
+}
+
 export function limitsOf({ turns, tokens, dollars, toolCalls, time }: LimitOptions): LimitOptions | undefined {
   const limits = { turns, tokens, dollars, toolCalls, time };
   return Object.values(limits).some((limit) => limit !== undefined) ? limits : undefined;

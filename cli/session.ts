@@ -3,7 +3,7 @@ import type { Config } from '../index';
 import { findConfig } from './config';
 import { commandLine } from './format';
 import type { ServerFlags } from './options';
-import { warn } from './output';
+import { print, report, warn } from './output';
 import { Readers } from './readers';
 import { reachServer, type Server } from './server';
 
@@ -12,6 +12,9 @@ const OWN_QUEUE = 'perdure-run/';
 /** The queue of a run that `perdure run` began. Its worker takes no other run, so stopping it harms none. */
 export const ownQueue = (id: string): string => OWN_QUEUE + id;
 export const isOwnQueue = (taskQueue: string): boolean => taskQueue.startsWith(OWN_QUEUE);
+
+/** Whether a run's present execution has its plan and state. Until then, reading its events or messages waits. */
+export const hasLoaded = async (run: RunHandle): Promise<boolean> => (await run.progress()).limits !== undefined;
 
 /** One command's connection to Temporal. It lasts until the process exits. */
 export class Session {
@@ -62,6 +65,22 @@ export class Session {
   async warnIfStalled(run: RunHandle): Promise<void> {
     const reason = await this.whyStalled(run);
     if (reason) warn(reason);
+  }
+
+  /** Says that a run was sent something, and whether any worker will act on it. */
+  async confirm(run: RunHandle, text: string): Promise<void> {
+    const { id, status } = await run.describe();
+    report(this.flags, { id, status }, () => print(text));
+    await this.warnIfStalled(run);
+  }
+
+  /** Does a request that waits for a run to load its conversation, which takes a real worker. */
+  withConversation<Result>(run: RunHandle, request: () => Promise<Result>): Promise<Result> {
+    return this.readers.once(run, async () => {
+      const stalled = !(await hasLoaded(run)) && (await this.whyStalled(run));
+      if (stalled) throw new Error(`Run ${run.id} has yet to load its conversation. ${stalled}`);
+      return request();
+    });
   }
 
   /** Warns now, and again each time that the run loses its last worker. */

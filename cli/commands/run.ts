@@ -9,11 +9,11 @@ import { chooseAgent, loadConfig } from '../config';
 import { interruption } from '../exit';
 import { follow } from '../follow';
 import { commandLine } from '../format';
+import { taskOptions } from '../new-run';
 import { limitsOf, notBlank, type ServerFlags, type TaskFlags, withServerFlags, withTaskFlags } from '../options';
 import { note, warn } from '../output';
 import { printResult } from '../print-result';
 import { Progress } from '../progress';
-import { readText } from '../read-text';
 import { reachServer } from '../server';
 import { isOwnQueue, ownQueue, Session } from '../session';
 import { createCliWorker, describeLog, type Log } from '../start-worker';
@@ -71,11 +71,7 @@ async function newRun(
   given: string | undefined,
   flags: Flags,
 ): Promise<{ agent: string; options: StartOptions }> {
-  const task = await readText('task', given, flags.file);
-  return {
-    agent: chooseAgent(config.agents, flags.agent).name,
-    options: { task, context: flags.context, limits: limitsOf(flags) },
-  };
+  return { options: await taskOptions(given, flags), agent: chooseAgent(config.agents, flags.agent).name };
 }
 
 function ifNotFound(error: unknown): undefined {

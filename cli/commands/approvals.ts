@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import type { RunInfo } from '../../client';
+import { describeApproval, howToDecide } from '../ask-approval';
+import { formatTime } from '../format';
+import { type ServerFlags, withServerFlags } from '../options';
+import { note, print, report } from '../output';
+import { Session } from '../session';
+
+export function define(command: Command): void {
+  withServerFlags(command.argument('[run]', 'only the calls of this run')).action(approvals);
+}
+
+async function approvals(id: string | undefined, flags: ServerFlags): Promise<void> {
+  const session = await Session.open(flags);
+  const { client, readers } = session;
+  const runs: RunInfo[] = [];
+  if (id !== undefined) runs.push(await client.get(id).describe());
+  else for await (const run of client.list({ status: 'waiting' })) runs.push(run);
+  // A run that was terminated still answers with what it was waiting for.
+  const open = runs.filter(({ endedAt }) => !endedAt);
+  const waiting = (await readers.each(open, (run) => run.approvals())).flat();
+  waiting.sort((a, b) => a.requestedAt.localeCompare(b.requestedAt));
+  report(flags, waiting, () => {
+    if (!waiting.length) note('No call waits for approval.');
+    for (const approval of waiting) {
+      print(`Run ${approval.run}, since ${formatTime(approval.requestedAt)}`, 'bold');
+      print(`${describeApproval(approval)}\n${howToDecide(session, approval)}\n`);
+    }
+  });
+}

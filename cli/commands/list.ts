@@ -1,0 +1,41 @@
+import { type Command, Option } from 'commander';
+import type { RunPhase } from '../../client';
+import { clip } from '../../contracts/text';
+import { formatTime } from '../format';
+import { type ServerFlags, withServerFlags } from '../options';
+import { note, oneLine, printTable, report } from '../output';
+import { type RecentFlags, recentRuns, withRecentFlags } from '../recent-runs';
+import { Session } from '../session';
+
+const PHASES: RunPhase[] = [
+  'running',
+  'waiting',
+  'completed',
+  'limit_reached',
+  'truncated',
+  'refused',
+  'cancelled',
+  'failed',
+];
+
+export function define(command: Command): void {
+  withRecentFlags(command).addOption(new Option('--status <status>', 'only runs with this status').choices(PHASES));
+  withServerFlags(command).action(list);
+}
+
+async function list(flags: ServerFlags & RecentFlags): Promise<void> {
+  const runs = await recentRuns(await Session.open(flags), flags);
+  report(flags, runs, () => {
+    if (!runs.length) return note('No runs.');
+    printTable(
+      ['RUN', 'AGENT', 'STATUS', 'ENDED', 'TASK'],
+      runs.map(({ id, agent, status, endedAt, task }) => [
+        id,
+        agent,
+        status,
+        endedAt ? formatTime(endedAt) : '-',
+        clip(oneLine(task), 50),
+      ]),
+    );
+  });
+}
