@@ -76,6 +76,8 @@ export interface ToolInput extends Scope {
   earlier?: number;
   /** The schemas under which a person approved the call. */
   approved?: string[];
+  /** The call's id, in a traced run. */
+  call?: string;
 }
 
 /** `reapprove` means that the schema changed after the approval, so the tool did not run. */
@@ -105,7 +107,14 @@ export interface Activities {
   'agent:store'(input: Scope & { result: Json; inlineBytes: number }): Outcome;
   'agent:notify'(input: Approval): null;
   'agent:trace'(
-    input: Scope & { trace: Span; parentSpanId?: string; startedAt: number; status: RunStatus; usage: Usage },
+    input: Scope & {
+      trace: Span;
+      parentSpanId?: string;
+      startedAt: number;
+      provider: string;
+      status: RunStatus;
+      usage: Usage;
+    },
   ): null;
 }
 

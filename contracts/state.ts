@@ -99,7 +99,7 @@ export interface RunState {
   /** The last reply stopped in the middle of a server tool. */
   paused: boolean;
   guards: Guards;
-  trace?: Span & { startedAt: number };
+  trace?: Span & { startedAt: number; parentSpanId?: string };
 }
 
 /** A side effect that the run must not repeat, or may have to undo. */

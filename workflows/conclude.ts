@@ -58,9 +58,9 @@ async function endTrace(
   trace: NonNullable<Run['state']['trace']>,
   status: RunOutput['status'],
 ): Promise<void> {
-  const { startedAt, ...span } = trace;
-  const { usage, parent } = run.state;
-  const input = { ...run.scope, trace: span, parentSpanId: parent?.trace?.spanId, startedAt, status, usage };
+  const { startedAt, parentSpanId, ...span } = trace;
+  const { provider } = run.plan.models[0];
+  const input = { ...run.scope, trace: span, parentSpanId, startedAt, provider, status, usage: run.state.usage };
   await optional(perform('agent:trace', input, { summary: 'Report the trace', retry: { maximumAttempts: 2 } }));
   // A follow-up opens another span in the same trace.
   trace.startedAt = 0;

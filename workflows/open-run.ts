@@ -37,8 +37,14 @@ export async function openRun(input: RunInput, inbox: Inbox, life: CancellationS
   if (!workflowInfo().parent) state.parent = undefined;
   if (plan.features.traced && !state.trace?.startedAt) {
     const random = (): string => uuid4().replaceAll('-', '');
-    const traceId = (state.trace ?? state.parent?.trace)?.traceId ?? random();
-    state.trace = { traceId, spanId: random().slice(0, 16), startedAt: workflowInfo().runStartTime.getTime() };
+    // A sub-agent's span goes under its caller's, and a follow-up's under the run's first: a trace has one root.
+    const above = state.trace ?? state.parent?.trace;
+    state.trace = {
+      traceId: above?.traceId ?? random(),
+      spanId: random().slice(0, 16),
+      parentSpanId: state.trace?.parentSpanId ?? above?.spanId,
+      startedAt: workflowInfo().runStartTime.getTime(),
+    };
   }
   answerOpenCalls(run);
   return run;

@@ -24,6 +24,7 @@ export function toolInput(run: Run, step: ReadyStep, idempotencyKey: string): To
     inlineBytes: Math.min(room, run.plan.inlineBytes),
     room: room < MAX.outcomeBytes ? room : undefined,
     jitter: tool.policy.retry.jitter,
+    call: run.state.trace && step.call.id,
   };
 }
 
