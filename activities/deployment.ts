@@ -4,6 +4,7 @@ import type { FailureDetail, FailureType, Scope } from '../contracts/activities'
 import type { Approval } from '../contracts/run';
 import type { Blobs } from './blobs';
 import type { Prompts } from './prompts';
+import type { Tracer } from './tracer';
 
 /** What one worker's activities share. */
 export interface Deployment {
@@ -12,6 +13,7 @@ export interface Deployment {
   prompts: Prompts;
   /** Payloads pass through a codec, so no text of a run may appear outside them. */
   encrypted: boolean;
+  tracer?: Tracer;
   onApproval?(approval: Approval): unknown;
 }
 

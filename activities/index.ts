@@ -1,4 +1,4 @@
-import type { Activities } from '../contracts/activities';
+import type { Activities, ToolInput } from '../contracts/activities';
 import { boundResult } from '../tools/bound-result';
 import { check } from './check';
 import { checkAnswer } from './check-answer';
@@ -7,6 +7,7 @@ import { copy } from './copy';
 import type { Deployment } from './deployment';
 import { compensate, fallback, reconcile } from './hooks';
 import { model } from './model';
+import { observeTool, trace } from './observe';
 import { plan } from './plan';
 import { repair } from './repair';
 import { supervise } from './supervise';
@@ -34,19 +35,19 @@ const ACTIVITIES: { [Type in keyof Activities]: Activity<Type> } = {
     await onApproval?.(approval);
     return null;
   },
-  'agent:trace': async () => null,
+  'agent:trace': trace,
 };
 
 /** A worker's activities by type. Temporal hands `default` every type that has no entry, which is each tool's. */
 export function createActivities(deployment: Deployment): Record<string, (input: never) => Promise<unknown>> {
   const all: Record<string, (deployment: Deployment, input: never) => Promise<unknown>> = {
     ...ACTIVITIES,
-    default: tool,
+    default: (_, input: ToolInput) => observeTool(input, () => tool(deployment, input)),
   };
   return Object.fromEntries(
     Object.entries(all).map(([type, activity]) => [
       type,
-      (input: never) => supervise(deployment.encrypted, () => activity(deployment, input)),
+      (input: never) => supervise({ deployment, scope: input }, () => activity(deployment, input)),
     ]),
   );
 }

@@ -30,6 +30,7 @@ export const plan: Activity<'agent:plan'> = async (deployment, { agent, query, f
   const features: Plan['features'] = {
     searchAttributes: (await hasSearchAttributes(deployment)) || undefined,
     encrypted: deployment.encrypted || undefined,
+    traced: deployment.tracer && true,
     notifies: deployment.onApproval && true,
   };
   const entries: Entry[] = [{ plan: { ...pinned, features } }, ...tools.map((tool) => ({ tool }))];

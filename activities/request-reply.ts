@@ -7,6 +7,7 @@ import { MAX } from '../contracts/sizes';
 import { clip, messageOf } from '../contracts/text';
 import { isModelError, type ModelRequest, type ReplyOptions } from '../models/model';
 import { ActivityError } from './deployment';
+import { observeModel } from './observe';
 
 /** Makes one request of a pinned model, prices it, and hands a failure to Temporal with the time to wait. */
 export async function requestReply(
@@ -17,8 +18,10 @@ export async function requestReply(
   const { model, spec } = deployed.findModel(request.spec, place);
   const signal = cancellationSignal();
   try {
-    const reply = await model.reply({ ...request, spec }, { signal, onText });
-    return { ...reply, dollars: dollarsFor(reply.tokens, spec.price) };
+    return await observeModel({ ...request, spec }, async () => {
+      const reply = await model.reply({ ...request, spec }, { signal, onText });
+      return { ...reply, dollars: dollarsFor(reply.tokens, spec.price) };
+    });
   } catch (thrown) {
     signal.throwIfAborted();
     const { retryable = true, retryAfterMs = undefined } = isModelError(thrown) ? thrown : {};

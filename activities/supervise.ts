@@ -1,37 +1,53 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { CancelledFailure, Context } from '@temporalio/activity';
+import type { Scope } from '../contracts/activities';
 import { MAX } from '../contracts/sizes';
 import { clip, messageOf } from '../contracts/text';
-import { ActivityError } from './deployment';
+import { ActivityError, type Deployment } from './deployment';
 
 const BEAT_MS = 500;
-const beats = new AsyncLocalStorage<{ details?: () => unknown }>();
+
+/** What the current activity works with and for. */
+interface Work {
+  deployment: Deployment;
+  scope: Scope;
+  progress?: () => unknown;
+}
+
+const works = new AsyncLocalStorage<Work>();
+
+export function currentWork(): Work {
+  const work = works.getStore();
+  if (!work) throw new Error('This code must run in a supervised activity.');
+  return work;
+}
 
 /** Has the current activity's heartbeats carry what `details` returns. */
 export function reportProgress(details: () => unknown): void {
-  const beat = beats.getStore();
-  if (beat) beat.details = details;
+  currentWork().progress = details;
 }
 
-/** Runs an activity's work with heartbeats, and gives each way in which it can fail a form that the workflow reads. */
-export async function supervise<Result>(encrypted: boolean, work: () => Result | Promise<Result>): Promise<Result> {
+/** Runs an activity with heartbeats, and gives each way in which it can fail a form that the workflow reads. */
+export async function supervise<Result>(work: Work, activity: () => Result | Promise<Result>): Promise<Result> {
   const context = Context.current();
-  const beat: { details?: () => unknown } = {};
   const { isLocal, heartbeatTimeoutMs = Number.POSITIVE_INFINITY } = context.info;
   const timer = isLocal
     ? undefined
-    : setInterval(() => context.heartbeat(beat.details?.()), Math.min(BEAT_MS, heartbeatTimeoutMs / 3));
+    : setInterval(() => context.heartbeat(work.progress?.()), Math.min(BEAT_MS, heartbeatTimeoutMs / 3));
   try {
-    return await Promise.race([beats.run(beat, async () => work()), context.cancelled]);
+    return await Promise.race([works.run(work, async () => activity()), context.cancelled]);
   } catch (thrown) {
-    if (context.cancellationDetails?.cancelRequested) throw new CancelledFailure('The run was cancelled.');
-    throw toActivityError(context, thrown).toFailure(encrypted);
+    const error = explain(thrown);
+    throw error.type === 'Cancelled' ? new CancelledFailure(error.message) : error.toFailure(work.deployment.encrypted);
   } finally {
     clearInterval(timer);
   }
 }
 
-function toActivityError({ cancellationSignal, cancellationDetails }: Context, thrown: unknown): ActivityError {
+/** Why the current activity threw. */
+export function explain(thrown: unknown): ActivityError | { type: 'Cancelled'; message: string } {
+  const { cancellationSignal, cancellationDetails } = Context.current();
+  if (cancellationDetails?.cancelRequested) return { type: 'Cancelled', message: 'The run was cancelled.' };
   if (thrown instanceof ActivityError) return thrown;
   if (!cancellationSignal.aborted)
     return new ActivityError('Threw', { message: clip(messageOf(thrown), MAX.errorChars), retryable: true });

@@ -20,6 +20,7 @@ import { type HealthOptions, type Probes, serveHealth } from './health';
 import { createPollers } from './pollers';
 import { installRuntime, type LogSink } from './runtime';
 import { freePort } from './server/ports';
+import { openTracing } from './tracing';
 
 export interface WorkerOptions extends Config, ConnectionOptions {
   /** Default `perdure`. */
@@ -63,6 +64,8 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
     for (const closer of closers.splice(0).reverse()) await closer();
   };
   try {
+    const tracing = options.tracing && openTracing(options.tracing, warn);
+    closers.push(() => tracing?.close());
     const open = await openAgents(options.agents, { warn });
     closers.push(open.close);
     const blobs = new Blobs(options.blobs ?? folderStore(), namespace, encryption);
@@ -90,6 +93,7 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
       blobs,
       prompts: new Prompts(),
       encrypted: Boolean(encryption),
+      tracer: tracing?.tracer,
       onApproval,
     });
     const dataConverter = { payloadCodecs: encryption ? [encryption] : [] };

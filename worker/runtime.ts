@@ -1,4 +1,5 @@
 import { DefaultLogger, type LogEntry, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
+import { DURATIONS } from '../activities/observe';
 import { messageOf } from '../contracts/text';
 
 /** One line of a worker's log. `run` is the run's id, where there is one. */
@@ -15,7 +16,9 @@ export type LogSink = (line: LogLine) => void;
 export const jsonLog: LogSink = (line) => void process.stderr.write(`${JSON.stringify(line)}\n`);
 
 /** Only these pass, since the SDK also hands the logger task tokens and whole errors. */
-const FIELDS = ['activityType', 'attempt', 'taskQueue', 'state', 'agent', 'tool', 'outcome', 'ms'];
+const FIELDS = ['activityType', 'attempt', 'taskQueue', 'state', 'agent', 'model', 'tool', 'outcome', 'ms'];
+
+const SECONDS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600];
 
 let sink: LogSink = jsonLog;
 let metricsAt: string | undefined;
@@ -33,6 +36,7 @@ export function installRuntime(log: LogSink | undefined, metricsAddress: string 
     countersTotalSuffix: true,
     unitSuffix: true,
     useSecondsForDurations: true,
+    histogramBucketOverrides: { [DURATIONS.model]: SECONDS, [DURATIONS.tool]: SECONDS },
   };
   Runtime.install({
     logger: new DefaultLogger('INFO', (entry) => sink(toLine(entry))),
@@ -40,7 +44,7 @@ export function installRuntime(log: LogSink | undefined, metricsAddress: string 
     shutdownSignals: [],
     telemetryOptions: {
       logging: { filter: makeTelemetryFilterString({ core: 'WARN' }), forward: {} },
-      metrics: prometheus ? { prometheus, metricPrefix: '' } : undefined,
+      metrics: prometheus ? { prometheus } : undefined,
     },
   });
   return metricsAt;
