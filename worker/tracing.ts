@@ -3,8 +3,8 @@ import type * as Api from '@opentelemetry/api';
 import type * as Resources from '@opentelemetry/resources';
 import type * as Sdk from '@opentelemetry/sdk-trace';
 import type { OpenSpan, SpanStart, Tracer } from '../activities/tracer';
+import { loadPeer } from '../contracts/load-peer';
 import { messageOf } from '../contracts/text';
-import { loadPeer } from '../tools/load-peer';
 import type { TracingOptions } from './config';
 
 const PEERS = '@opentelemetry/api@1 @opentelemetry/sdk-trace@2 @opentelemetry/resources@2';
