@@ -4,7 +4,7 @@ import { DEFAULT_TASK_QUEUE } from '../contracts/names';
 import type { Queries } from '../contracts/queries';
 import { messageOf } from '../contracts/text';
 import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
-import { encryptionFromEnv } from '../temporal/encryption';
+import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
 
 export interface ClientOptions extends ConnectionOptions {
   /** Where new runs go. Default `perdure`. */
@@ -56,7 +56,7 @@ export class Link {
     const connection = await Connection.connect({ ...settings, connectTimeout: 5000 }).catch((error: unknown) => {
       throw unreachable(settings.address, messageOf(error));
     });
-    const dataConverter = { payloadCodecs: encryption ? [encryption] : [] };
+    const dataConverter = dataConverterFor(encryption);
     return new Link(new TemporalClient({ connection, namespace, dataConverter }), taskQueue, encryption);
   }
 

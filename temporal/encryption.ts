@@ -51,6 +51,23 @@ export function encryptionFromEnv(env: Record<string, string | undefined> = proc
   return encryption({ keyId, keys: Object.fromEntries(keys) });
 }
 
+/** Temporal's own error for a payload that it cannot read names neither the cause nor the remedy. */
+const NO_KEYS: PayloadCodec = {
+  encode: async (payloads) => payloads,
+  async decode(payloads) {
+    const sealed = payloads.find(({ metadata }) => metadata?.[KEY_ID] && text(metadata.encoding) === ENCODING);
+    if (!sealed) return payloads;
+    const name = JSON.stringify(text(sealed.metadata?.[KEY_ID]).slice(0, 32));
+    throw new Error(
+      `A payload needs the encryption key ${name}, and this process has none. Set PERDURE_ENCRYPTION_KEYS, or the encryption option.`,
+    );
+  },
+};
+
+export function dataConverterFor(codec: PayloadCodec | undefined): { payloadCodecs: PayloadCodec[] } {
+  return { payloadCodecs: [codec ?? NO_KEYS] };
+}
+
 function readKey(id: string, key: string | Uint8Array): KeyObject {
   if (!ID.test(id)) throw new Error(`One of the encryption keys has a bad id. ${ID_RULE}.`);
   if (!key) throw new Error(`The encryption key "${id}" has no value. ${MAKE_KEY}`);

@@ -13,7 +13,7 @@ import { type Duration, toMs } from '../contracts/duration';
 import { DEFAULT_TASK_QUEUE } from '../contracts/names';
 import { messageOf } from '../contracts/text';
 import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
-import { encryptionFromEnv } from '../temporal/encryption';
+import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
 import { folderStore } from './blobs/folder-store';
 import type { Config } from './config';
 import { type HealthOptions, type Probes, serveHealth } from './health';
@@ -96,7 +96,7 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
       tracer: tracing?.tracer,
       onApproval,
     });
-    const dataConverter = { payloadCodecs: encryption ? [encryption] : [] };
+    const dataConverter = dataConverterFor(encryption);
     pollers = await createPollers(
       agents.values(),
       { connection, namespace, taskQueue, activities, dataConverter, shutdownGraceTime },
