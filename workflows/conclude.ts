@@ -66,10 +66,9 @@ async function endTrace(
   trace.startedAt = 0;
 }
 
-/** Ends the execution. A failure's message bypasses any payload codec, so `encrypted` keeps the reason out of it. */
-export function close(result: RunOutput, encrypted = false): RunOutput {
+/** Ends the execution. A failure's `message` bypasses any payload codec, so give one only if anyone may read it. */
+export function close(result: RunOutput, message = 'The run failed. The details give the reason.'): RunOutput {
   if (result.status !== 'failed') return result;
-  const message = encrypted ? 'The run failed. The details give the reason.' : result.reason;
   const failure = ApplicationFailure.nonRetryable(message, RUN_FAILED, result);
   failure.stack = '';
   throw failure;

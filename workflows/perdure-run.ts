@@ -1,4 +1,11 @@
-import { allHandlersFinished, CancellationScope, condition, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  upsertMemo,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { RunInput, RunOutput } from '../contracts/state';
 import { clip } from '../contracts/text';
 import { close, conclude, toEnding } from './conclude';
@@ -26,7 +33,8 @@ export async function perdureRun(given: RunInput): Promise<RunOutput> {
     const { status, reason } = toEnding(error);
     view.unopened = { id: workflowInfo().workflowId, status, text: '', reason, turns: 0, usage: noUsage() };
     upsertMemo({ agent: clip(String(input.agent), 128), status });
-    return close(view.unopened);
+    // With no plan, it is not known whether payloads are encrypted. An activity's failure has allowed for that.
+    return close(view.unopened, error instanceof ActivityFailure ? error.cause?.message : undefined);
   }
   view.run = run;
   setPhase(run, 'running');
@@ -42,6 +50,6 @@ export async function perdureRun(given: RunInput): Promise<RunOutput> {
     setPhase(run, result.status);
     run.record({ type: 'end', status: result.status, reason: result.reason });
     run.close();
-    return close(result, run.plan.features.encrypted);
+    return close(result, run.plan.features.encrypted ? undefined : result.reason);
   });
 }
