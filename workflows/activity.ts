@@ -58,6 +58,9 @@ export function readFailure(error: unknown, lastAttempt = 1): Failure {
   const cause = error instanceof ActivityFailure ? error.cause : error;
   if (cause instanceof ApplicationFailure) {
     const detail = cause.details?.[0] as FailureDetail | undefined;
+    // The SDK's words when a worker lacks the encryption key. Nothing ran, so it is like a worker without the tool.
+    if (!detail && cause.message.startsWith('Failed to parse '))
+      return { ...failure('NotDeployed', cause.message), retryable: false };
     return detail?.attempt ? { ...detail, type: cause.type as FailureType } : failure('Threw', cause.message);
   }
   if (cause instanceof TimeoutFailure) {

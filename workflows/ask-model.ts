@@ -58,6 +58,8 @@ export async function withFailover<Result>(
       const { type, message, retryable, attempt } = readFailure(error, attempts);
       if (type === 'Cancelled') throw error;
       if (type === 'WorkerStopped' && crashes++ < CRASHES) continue;
+      // The worker could not read the request. One that can is running this code.
+      if (type === 'NotDeployed' && !retryable) continue;
       if (!retryable) throw new Ending('failed', message);
       const reason = `${model.id} failed ${attempt} times in a row: ${message}`;
       if (!untried--) throw new Ending('failed', `${reason} Send the run a message to try again.`);
