@@ -29,7 +29,10 @@ export class DeployedAgent {
 
   constructor(
     { agent, tools }: OpenAgent,
-    { loadBlob, warn }: { loadBlob(id: string): Promise<Uint8Array | undefined>; warn(message: string): void },
+    {
+      loadBlob,
+      warn,
+    }: { loadBlob(id: string): Promise<Uint8Array | undefined>; warn(message: string, cause: unknown): void },
   ) {
     const routed = agent.routing ?? tools.length > ROUTE_ABOVE;
     const { router, k = 10, pinned = [] } = typeof routed === 'object' ? routed : {};

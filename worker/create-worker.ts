@@ -57,7 +57,8 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
   const { namespace, ...settings } = resolveConnection(options);
   const metricsAt = installRuntime(options.log, options.health && `127.0.0.1:${await freePort()}`);
   const { logger } = Runtime.instance();
-  const warn = (message: string): void => logger.warn(message);
+  // A cause may quote a run.
+  const warn = (message: string, cause?: unknown): void => logger.warn(message, encryption ? {} : { error: cause });
 
   const closers: (() => unknown)[] = [];
   const close = async (): Promise<void> => {

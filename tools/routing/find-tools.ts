@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { FIND_TOOLS, type ToolSummary } from '../../contracts/plan';
-import { messageOf } from '../../contracts/text';
 import { defineTool } from '../define-tool';
 import type { Tool } from '../tool';
 import { lexicalRouter } from './lexical-router';
@@ -14,7 +13,7 @@ export type Rank = (query: string, k: number) => Promise<string[]>;
 export function ranker(
   tools: readonly ToolSummary[],
   router: Router | undefined,
-  warn: (message: string) => void,
+  warn: (message: string, cause: unknown) => void,
 ): Rank {
   const lexical = lexicalRouter();
   const summaries = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
@@ -28,7 +27,7 @@ export function ranker(
       const names = await Promise.race([(router ?? lexical).rank(query, summaries, k), late]);
       return [...new Set(names.filter((name) => known.has(name)))].slice(0, k);
     } catch (error) {
-      warn(`The router failed, so tools were ranked by their words: ${messageOf(error)}`);
+      warn('The router failed, so tools were ranked by their words', error);
       return lexical.rank(query, summaries, k);
     } finally {
       clearTimeout(timer);
