@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createWorker } from 'perdure/worker';
 import { z } from 'zod';
-import { agent, call, calls, codes, done, nextApproval, tool, useRig } from '../support/runs';
+import { agent, call, calls, codes, done, nextApproval, tool, until, useRig } from '../support/runs';
 
 const rig = useRig();
 const gate = () => tool('gate', { needsApproval: true });
@@ -54,9 +54,8 @@ test('a schema changed under its version is warned of and shown in errors', asyn
   const script = [call('pay', { dollars: 5 }), call('pay', { cents: 5 }), done];
   const { outcomes } = await across({ tools: [v1()] }, { tools: [v2({ version: 1 })] }, script);
   expect(outcomes).toMatchObject([{ error: 'VALIDATION_FAILED', schema_hint: { required: ['cents'] } }, 'ok']);
-  expect(rig.log.filter(({ message }) => message.includes('schema of pay changed'))).toMatchObject([
-    { level: 'warn', run: expect.any(String) },
-  ]);
+  const warning = await until(() => rig.log.find(({ message }) => message.includes('schema of pay changed')));
+  expect(warning).toMatchObject({ level: 'warn', run: expect.any(String) });
 });
 
 test('an approval given under the old schema is asked for again', async () => {

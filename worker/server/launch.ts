@@ -18,6 +18,8 @@ export const RETENTION_DAYS = 90;
 
 /** Together with the write-ahead log, these take a turn from about 200 ms to about 40 ms. */
 export const TUNING = {
+  // Otherwise a rollover or follow-up within a second of the last one waits out that second.
+  'history.workflowIdReuseMinimalInterval': '0s',
   'history.transferProcessorMaxPollRPS': 10_000,
   'system.enableActivityEagerExecution': true,
   // Otherwise every retry waits at least a second.
