@@ -81,6 +81,7 @@ function describe(message: Message): string {
 
 /** Joins entries within about `room` characters, clipping the longest first. When that is not enough, the middle goes. */
 function fit(entries: string[], room: number): string {
+  if (entries.reduce((sum, entry) => sum + entry.length, 0) <= room) return entries.join('\n');
   const most = Math.max(2, Math.floor(room / 100));
   const dropped = entries.length - most;
   const kept = dropped > 0 ? entries.toSpliced(Math.ceil(most / 4), dropped, `[${dropped} entries left out]`) : entries;

@@ -11,3 +11,6 @@ history.timerProcessorMaxTimeShift:
   - value: 50ms
 frontend.enableServerVersionCheck:
   - value: false
+# Otherwise a rollover or follow-up within a second of the last one waits out that second.
+history.workflowIdReuseMinimalInterval:
+  - value: 0s

@@ -1,4 +1,3 @@
-import { condition } from '@temporalio/workflow';
 import type { Call } from '../contracts/conversation';
 import { cancelled, cutOff, malformedArguments, notRun, unknownTool } from '../contracts/errors';
 import { type CallError, outcomeText } from '../contracts/outcome';
@@ -15,6 +14,7 @@ import type { Run } from './run';
 import { isReady, type ReadyStep, refusal, type Step } from './step';
 
 const PREVIEW_CHARS = 500;
+const RANKED_CALLS = 20;
 
 /** Gives each call of a turn exactly one outcome, whatever happens on the way. */
 export async function answerCalls(run: Run, calls: Call[], reply: { cut: boolean; intent: string }): Promise<void> {
@@ -55,19 +55,23 @@ function screen(run: Run, { call, index, tool }: Step, cut: boolean): CallError 
   if (cut) return cutOff(call.name, call.malformed);
   if (index >= MAX.callsInTurn)
     return notRun(clip(call.name, 128), `One reply can make at most ${MAX.callsInTurn} calls. Make this one again.`);
-  if (!tool) return unknownTool(call.name, [...run.tools.keys()]);
+  // Ranking a large catalog for each of a thousand calls would take longer than a workflow may.
+  if (!tool) return unknownTool(call.name, [...run.tools.keys()].slice(0, index < RANKED_CALLS ? undefined : 25));
   return call.malformed && malformedArguments(call.name, call.malformed);
 }
 
 /** Calls run in parallel, except that one which runs alone waits for those before it and holds back those after it. */
 async function executeAll(run: Run, steps: ReadyStep[]): Promise<void> {
   let free = run.plan.parallelCalls;
+  const waiting: (() => void)[] = [];
   const slots: Slots = {
     delegates: steps.filter((step) => step.tool.delegate).length,
     async use(work) {
-      while (!free) await condition(() => free > 0);
-      free--;
-      return work().finally(() => free++);
+      if (--free < 0) await new Promise<void>((resolve) => waiting.push(resolve));
+      return work().finally(() => {
+        free++;
+        waiting.shift()?.();
+      });
     },
   };
   const batches: ReadyStep[][] = [];
@@ -95,7 +99,7 @@ function appendOutcome(run: Run, { call, tool, end, invalid, changed, ms = 0 }: 
     tool: clip(call.name, 128),
     text: clip(outcomeText(message), PREVIEW_CHARS),
     error: error?.error,
-    invalidFields: invalid && (invalid.field_errors?.map(({ field }) => field) ?? []),
+    invalidFields: invalid && (invalid.field_errors?.flatMap(({ field }) => (field === '(more)' ? [] : field)) ?? []),
     fallback,
     attempts,
     ms,

@@ -28,13 +28,10 @@ const isSummaryRequest = ({ instructions }) => instructions.startsWith('You summ
 const folder = mkdtempSync(join(tmpdir(), 'perdure-blobs-'));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
-test.each([
-  ['inline', 100, 0],
-  ['by pages', 450_000, 1],
-])('a rollover carries everything %s, and then needs no closed execution', async (_, size, leastCopies) => {
+async function outliveClosedExecutions(size, leastCopies) {
   const tools = [tool('page', { run: ({ n }) => noise(n, size) }), tool('gate', { needsApproval: true })];
   const script = ({ turn }) => (turn <= 5 ? call('page', { n: turn }) : turn === 6 ? call('gate') : done);
-  const release = () => agent(script, { tools, rollover: { events: 30 }, inlineBytes: 500_000 });
+  const release = () => agent(script, { tools, rollover: { events: 45 }, inlineBytes: 500_000 });
   const { run, finish, client, deploy } = await rig.start(release(), { context: { tenant: 't' } });
   const approval = await nextApproval(run);
 
@@ -69,6 +66,11 @@ test.each([
   expect(tools[1].ran[0].context).toEqual({ tenant: 't' });
   expect((await collect(run.events()))[0].type).toBe('gap');
   expect(await run.describe()).toMatchObject({ agent: 'agent', task: 'Go.', status: 'completed' });
+}
+
+// Both at once, since the server takes up to half a minute to delete an execution.
+test('a rollover carries everything, inline or by pages, and then needs no closed execution', async () => {
+  await Promise.all([outliveClosedExecutions(100, 0), outliveClosedExecutions(450_000, 1)]);
 });
 
 describe('compaction', () => {
