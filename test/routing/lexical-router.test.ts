@@ -54,3 +54,15 @@ test('indexes equal catalogs once, and forgets the least recent past its budget'
   await indexOf(tools);
   expect(build).toHaveBeenCalledTimes(4);
 });
+
+test('a value in the query finds a parameter of its kind, and a match brings in its namesakes', async () => {
+  const named = (name, description) => ({ name, description, inputSchema: { type: 'object' } });
+  const tools = [
+    named('weigh', 'Weighs.'),
+    named('download', 'Takes a URL.'),
+    named('play_track', 'Listen.'),
+    named('play_album', 'Whole.'),
+  ];
+  expect(await lexicalRouter().rank('https://example.com', tools, 4)).toEqual(['download']);
+  expect(await lexicalRouter().rank('listen', tools, 4)).toEqual(['play_track', 'play_album']);
+});

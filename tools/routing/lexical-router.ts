@@ -3,7 +3,7 @@ import { type Bm25, bm25 } from './bm25';
 import { namedFirst } from './names';
 import { perCatalog } from './per-catalog';
 import type { Router } from './router';
-import { bothEnds, isContentWord, schemaText, words } from './words';
+import { bothEnds, isContentWord, schemaText, valueKinds, words } from './words';
 
 /** Of a tool's name, its description and its parameters. */
 const FIELD_WEIGHTS = [2, 1, 0.5];
@@ -11,6 +11,8 @@ const FRAGMENT_CHARS = 4;
 const QUERY_CHARS = 20_000;
 // Stop words never make a match, but they do part `light_on` from `light_off`.
 const STOP_WORD_WEIGHT = 0.05;
+const FEEDBACK_TOOLS = 3;
+const FEEDBACK_WEIGHT = 0.5;
 const BYTES_PER_POSTING = 40;
 
 interface Index {
@@ -26,18 +28,35 @@ export function lexicalRouter(): Router {
     async rank(text, tools, k) {
       const { byWord, byFragment } = await indexOf(tools);
       const query = bothEnds(text, QUERY_CHARS);
-      const all = words(query);
+      const all = words(`${query} ${valueKinds(query)}`);
       const whole = scaled(byWord.scores(all.filter(isContentWord)));
       const partial = scaled(byFragment.scores(fragments(all)));
       const filler = scaled(byWord.scores(all.filter((word) => !isContentWord(word))));
+      const direct = (i: number): number => whole(i) + partial(i);
+      const kin = scaled(byWord.scores(feedback(tools, direct)));
       const ranked = tools
-        .map(({ name }, i) => ({ name, score: whole(i) + partial(i), nudge: STOP_WORD_WEIGHT * filler(i) }))
+        .map(({ name }, i) => ({
+          name,
+          score: direct(i) + FEEDBACK_WEIGHT * kin(i),
+          nudge: STOP_WORD_WEIGHT * filler(i),
+        }))
         .filter(({ score }) => score > 0)
         .sort((a, b) => b.score + b.nudge - a.score - a.nudge)
         .map(({ name }) => name);
       return namedFirst(query, tools, ranked, k);
     },
   };
+}
+
+/** The words in the best matches' names, which lead to tools for the same job that say it in other words. */
+function feedback(tools: readonly ToolSummary[], score: (tool: number) => number): string[] {
+  return tools
+    .map((tool, i) => ({ tool, score: score(i) }))
+    .filter((match) => match.score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, FEEDBACK_TOOLS)
+    .flatMap(({ tool }) => words(tool.name))
+    .filter(isContentWord);
 }
 
 function buildIndex(tools: readonly ToolSummary[]): Index {

@@ -40,3 +40,15 @@ export function schemaText(schema: JsonSchema): string {
 export function bothEnds(query: string, max: number): string {
   return (query.length <= max ? query : `${query.slice(0, max / 2)}\n${query.slice(-max / 2)}`).toWellFormed();
 }
+
+const VALUE_KINDS = Object.entries({
+  url: /\bhttps?:\/\/|\bwww\./i,
+  email: /\w@[\w-]{1,63}\.\w/,
+  date: /\b\d{4}-\d\d-\d\d/,
+  time: /\b\d?\d:\d\d\b/,
+});
+
+/** A query holds values where a schema names their kinds: `https://…` in one is `url` in the other. */
+export function valueKinds(query: string): string {
+  return VALUE_KINDS.flatMap(([kind, pattern]) => (pattern.test(query) ? kind : [])).join(' ');
+}
