@@ -12,6 +12,7 @@ const KEYS: Record<keyof Config, [method: string, example: string]> = {
   agents: ['map', 'a list, as in [defineAgent({ ... })]'],
   blobs: ['put', 'a store, such as folderStore(path) or s3Store({ ... })'],
   encryption: ['encode', 'a codec, such as encryption({ keyId, keys })'],
+  tracing: ['exporter.export', '{ exporter }, with an OpenTelemetry span exporter'],
   onApproval: ['call', 'a function'],
 };
 
@@ -68,7 +69,7 @@ function checked(file: string, value: unknown): Config {
       throw new Error(`${file} has the unknown key "${key}". A config takes: ${known}.`);
     }
     const [method, example] = KEYS[key as keyof Config];
-    if (setting !== undefined && typeof setting?.[method] !== 'function')
+    if (setting !== undefined && typeof method.split('.').reduce((part, name) => part?.[name], setting) !== 'function')
       throw new Error(`${file}: ${key} must be ${example}.`);
   }
   const config = value as Config;
