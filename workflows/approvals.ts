@@ -77,7 +77,8 @@ export class Approvals {
     if (run.plan.features.notifies) notifying.run(() => notify(approval)).catch(() => undefined);
     try {
       const decided = (): boolean => pending.decision !== undefined;
-      await (timeout === undefined ? condition(decided) : condition(decided, Math.max(1, timeout)));
+      const summary = `Turn ${run.state.turns}: ${tool.name} waits for approval`;
+      await (timeout === undefined ? condition(decided) : condition(decided, Math.max(1, timeout), { summary }));
       if (!decided()) this.decide(id, { approved: false, reason: 'Nobody decided before the deadline.' });
       return pending.decision as Decision;
     } finally {

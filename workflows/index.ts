@@ -2,6 +2,7 @@
 import { ApplicationFailure, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Json, JsonObject } from '../contracts/json';
 import { assertContext, assertMessage, type LimitOptions, toLimits } from '../contracts/limits';
+import { runSummary } from '../contracts/markdown';
 import { DEFAULT_TASK_QUEUE } from '../contracts/names';
 import type { RunResult } from '../contracts/run';
 import type { RunInput } from '../contracts/state';
@@ -37,5 +38,5 @@ export async function runAgent<Output = Json>(agent: string, options: RunAgentOp
     // Any other kind of error would hold the caller's workflow for ever.
     throw ApplicationFailure.nonRetryable(messageOf(error), 'InvalidRun');
   }
-  return (await runChild(input, { workflowId: id, taskQueue })) as RunResult<Output>;
+  return (await runChild(input, { workflowId: id, taskQueue, staticSummary: runSummary(task) })) as RunResult<Output>;
 }
