@@ -67,10 +67,8 @@ test('one trace covers a kill, rollovers, a sub-agent and a follow-up, and quote
 });
 
 describe('a worker with no tracing', () => {
-  let worker;
-  beforeAll(async () => {
-    worker = await world.startWorker();
-  });
+  const worker = {};
+  beforeAll(async () => void Object.assign(worker, await world.startWorker()));
 
   test('counts and logs each request and attempt, under names that only its config chose', async () => {
     const turn = calls(call('flaky'), call('refuse'), call('late'), call('invented_by_the_model'));
@@ -140,22 +138,14 @@ describe('a worker with no tracing', () => {
     expect(paused).toEqual([ok, [503, 'Temporal does not answer.\n']]);
 
     // A request in flight keeps the worker draining.
-    const { promise: held, release } = gate();
-    const log = world.api.script('large', () => held.then(() => done));
+    let held = true;
+    const log = world.api.script('large', () => until(() => !held && done));
     await world.client.start('boss', { task: 'Wait.' });
     await until(() => log.count);
     const exited = worker.stop('SIGTERM');
     await until(async () => (await probe())[1][0] === 503);
     expect(await probe()).toEqual([ok, [503, 'The worker is not polling.\n']]);
-    release();
+    held = false;
     expect(await exited).toEqual([0, null]);
   });
 });
-
-function gate() {
-  let release;
-  const promise = new Promise((resolve) => {
-    release = resolve;
-  });
-  return { promise, release };
-}
