@@ -1,14 +1,16 @@
 // All that the CLI prints passes through here, since most of it was written by a model, a tool or a user.
-import { stripVTControlCharacters } from 'node:util';
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 export type Style = keyof typeof STYLES;
 
+/** Dropped whole only for looks: without its escape character, a sequence is harmless. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is for
+const SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 /** Control characters but for tab and newline, and the marks that reorder text. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(UNSAFE, '');
+  return text.replace(SEQUENCE, '').replace(UNSAFE, '');
 }
 
 export function oneLine(text: string): string {

@@ -61,10 +61,12 @@ export class Progress {
     const width = Math.max(10, (this.stream.columns || 80) - 3);
     const rowPattern = new RegExp(`.{1,${width}}(?=\\s|$)|.{1,${width}}`, 'gmu');
     this.draft = text.slice(-100_000);
-    const rows = (plain(this.draft).match(rowPattern) ?? []).slice(-Math.min(DRAFT_ROWS, (this.stream.rows || 24) - 1));
+    // A filler gives each wide character its second column, and is dropped in printing.
+    const padded = plain(this.draft).replace(/[\u2e80-\u{10ffff}]/gu, '$&\0');
+    const rows = (padded.match(rowPattern) ?? []).slice(-Math.min(DRAFT_ROWS, (this.stream.rows || 24) - 1));
     const erase = this.draftRows ? `\r\x1b[${this.draftRows}A\x1b[J` : '';
     const drawn = rows.map((row) => `  ${styled(this.stream, row.trim(), 'dim')}\n`).join('');
-    // Wrapping is off meanwhile, so that wide characters cannot add rows.
+    // Wrapping is off meanwhile, so that a row whose width was misjudged cannot become two.
     this.stream.write(`${erase}\x1b[?7l${drawn}\x1b[?7h`);
     this.draftRows = rows.length;
   }
