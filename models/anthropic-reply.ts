@@ -1,10 +1,12 @@
 // Assembles a reply from the Messages API's raw stream events.
+
 import type { Block } from '../contracts/conversation';
 import { isJsonObject, type Json, type JsonObject } from '../contracts/json';
 import type { Reply, Stop, Tokens } from '../contracts/model';
+import { parseArguments } from '../contracts/parse-arguments';
 import { ANTHROPIC, answeredServerCalls, withoutOpenServerCalls } from './anthropic-request';
 import type { ReplyOptions } from './model';
-import { ENDED_EARLY, NO_EVENTS, parseArguments, toReply, toTokens } from './reply';
+import { ENDED_EARLY, NO_EVENTS, toReply, toTokens } from './reply';
 
 type Usage = Record<string, unknown>;
 

@@ -1,10 +1,12 @@
 // Assembles a reply from Chat Completions chunks, which every compatible server writes a little differently.
+
 import type { Block } from '../contracts/conversation';
 import type { Json, JsonObject } from '../contracts/json';
 import type { Reply, Stop, Tokens } from '../contracts/model';
+import { parseArguments } from '../contracts/parse-arguments';
 import type { ReplyOptions } from './model';
 import { nativeOwner } from './openai-request';
-import { ENDED_EARLY, NO_EVENTS, parseArguments, toReply, toTokens } from './reply';
+import { ENDED_EARLY, NO_EVENTS, toReply, toTokens } from './reply';
 
 interface CallDelta {
   index?: number | null;
