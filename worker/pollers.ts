@@ -29,6 +29,7 @@ export async function createPollers(
       if (!servedHere || !(policy.concurrency || policy.rateLimit) || limited.has(taskQueue)) continue;
       limited.set(taskQueue, {
         ...shared,
+        interceptors: { activity: tuning.interceptors?.activity },
         taskQueue,
         maxConcurrentActivityTaskExecutions: policy.concurrency,
         maxTaskQueueActivitiesPerSecond: policy.rateLimit,
