@@ -12,11 +12,18 @@ import {
   type Worker,
   type WorkerOptions,
 } from '../worker';
+import { type Fault, Faults, silenceWhen } from './faults';
+import { type Models, rewire } from './rewire';
 import type { ScriptedModel } from './scripted-model';
 
 export interface RigRunOptions extends Partial<StartOptions> {
-  /** Answers in place of the agent's model. */
-  model?: Model;
+  /**
+   * Answers in place of every model of the agent and its sub-agents. Give `{ name: model }` to script each agent on
+   * its own: one that is left out then fails the test if it is started.
+   */
+  model?: Models;
+  /** Each must strike, or the test fails. */
+  faults?: Fault[];
   /** For the worker, such as `onApproval` or more `agents`. */
   worker?: Partial<WorkerOptions>;
 }
@@ -25,7 +32,7 @@ export interface RigRunOptions extends Partial<StartOptions> {
 export interface RigRun<Output> {
   run: RunHandle<Output>;
   client: Client;
-  /** Waits for the ending, and throws if a scripted model was not played exactly. */
+  /** Waits for the ending, and throws if a script or a recording was not played exactly, or a fault never struck. */
   finish(): Promise<RunResult<Output>>;
   /** Stops the worker and starts another with this release of the agent. */
   deploy(agent: Agent): Promise<void>;
@@ -51,32 +58,51 @@ export async function startRig(options: Pick<ServerOptions, 'download' | 'search
   // Stated in full, so that TEMPORAL_* variables meant for another server have no say.
   const connection = { address: server.address, namespace: 'default', tls: false };
   const log: LogLine[] = [];
+  const defaults = {
+    blobs: folderStore(join(dir, 'blobs')),
+    shutdownGrace: 0,
+    signals: [],
+    log: (line: LogLine) => log.push(line),
+  };
   const open = new Set<() => Promise<void>>();
 
   async function start<Output>(
     given: Agent<string, Output>,
-    { model, worker: more, task = 'Go.', ...run }: RigRunOptions = {},
+    { model, faults: planned = [], worker: more, task = 'Go.', ...run }: RigRunOptions = {},
   ) {
     const taskQueue = `rig-${randomUUID()}`;
     const played = new Set<Model>();
+    const faults = new Faults(planned);
     let worker: Worker | undefined;
-    const deploy = async (release: Agent): Promise<void> => {
-      await worker?.shutdown();
-      const agents = [model ? withModel(release, model) : release, ...(more?.agents ?? [])];
-      for (const each of agents.flatMap(({ models }) => models)) played.add(each);
-      const defaults = {
-        blobs: folderStore(join(dir, 'blobs')),
-        shutdownGrace: 0,
-        signals: [],
-        log: (line: LogLine) => log.push(line),
+    let deployed: Promise<void> = Promise.resolve();
+
+    const launch = async (release: Agent): Promise<void> => {
+      let dead = false;
+      const crash = (): void => {
+        if (!dead && open.has(stop)) deploy(release).catch((error: unknown) => broken.abort(error));
+        dead = true;
       };
-      worker = await createWorker({ ...connection, ...defaults, ...more, agents, taskQueue });
+      const agents = rewire([release, ...(more?.agents ?? [])], model, (tool) => faults.inject(tool, crash));
+      for (const each of agents.flatMap(({ models }) => models)) played.add(each);
+      const own = more?.tuning?.interceptors;
+      const interceptors = { ...own, activity: [silenceWhen(() => dead), ...(own?.activity ?? [])] };
+      const tuning = { ...more?.tuning, interceptors };
+      await worker?.shutdown();
+      worker = await createWorker({ ...connection, ...defaults, ...more, agents, taskQueue, tuning });
       // A failure surfaces from `shutdown`.
       worker.run().catch(() => undefined);
     };
+    // One at a time, since a crash deploys while the test goes on.
+    const deploy = (release: Agent): Promise<void> => {
+      const next = deployed.then(() => launch(release));
+      deployed = next.catch(() => undefined);
+      return next;
+    };
+    const broken = new AbortController();
     const client = await createClient({ ...connection, taskQueue, encryption: more?.encryption });
     const stop = async (): Promise<void> => {
       open.delete(stop);
+      await deployed;
       await worker?.shutdown();
       await client.close();
     };
@@ -84,8 +110,9 @@ export async function startRig(options: Pick<ServerOptions, 'download' | 'search
     await deploy(given);
     const handle = (await client.start(given.name, { ...run, task })) as RunHandle<Output>;
     const finish = async (): Promise<RunResult<Output>> => {
-      const result = await handle.result();
+      const result = await handle.result({ signal: broken.signal });
       for (const each of played) (each as Partial<ScriptedModel>).assertDone?.();
+      faults.assertDone();
       return result;
     };
     return { run: handle, client, finish, deploy, stop };
@@ -107,11 +134,4 @@ export async function startRig(options: Pick<ServerOptions, 'download' | 'search
       await rm(dir, { recursive: true, force: true });
     },
   };
-}
-
-/** The agent with `model` in place of every one of its own, so that a test can reach no real provider through it. */
-function withModel(agent: Agent, model: Model): Agent {
-  const { onInvalidCall } = agent.plan;
-  const repairs = typeof onInvalidCall === 'object' ? { repairWith: model.spec } : onInvalidCall;
-  return { ...agent, models: [model], plan: { ...agent.plan, models: [model.spec], onInvalidCall: repairs } };
 }

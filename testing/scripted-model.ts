@@ -2,6 +2,7 @@ import type { Block } from '../contracts/conversation';
 import type { JsonObject } from '../contracts/json';
 import type { ModelSpec, Reply, Stop, Tokens } from '../contracts/model';
 import { outcomeText } from '../contracts/outcome';
+import { parseArguments } from '../contracts/parse-arguments';
 import { type RetryOptions, toRetryPolicy } from '../contracts/retry';
 import { clip, messageOf } from '../contracts/text';
 import { type Model, ModelError } from '../index';
@@ -18,7 +19,8 @@ export type ScriptedRequest = Parameters<Model['reply']>[0] & {
 /** One reply. Text alone is a final answer. */
 export interface ScriptedStep {
   text?: string;
-  calls?: { name: string; input?: JsonObject; id?: string }[];
+  /** `raw` is the arguments as text, in place of `input`, for a call that is no valid JSON. */
+  calls?: { name: string; input?: JsonObject; raw?: string; id?: string }[];
   /** Default: `calls` when there are calls, else `end`. */
   stop?: Stop;
   tokens?: Tokens;
@@ -117,11 +119,11 @@ function toScriptedRequest(request: Parameters<Model['reply']>[0]): ScriptedRequ
 }
 
 function toReply({ text, calls = [], stop, tokens = { input: 0, output: 0 } }: ScriptedStep, turn: number): Reply {
-  const content: Block[] = calls.map(({ name, input = {}, id }, index) => ({
+  const content: Block[] = calls.map(({ name, input = {}, raw, id }, index) => ({
     type: 'call',
     id: id ?? `call_${turn}_${index}`,
     name,
-    input,
+    ...(raw === undefined ? { input } : parseArguments(raw, true)),
   }));
   if (text) content.unshift({ type: 'text', text });
   return { content, stop: stop ?? (calls.length ? 'calls' : 'end'), tokens };

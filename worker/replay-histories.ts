@@ -6,7 +6,7 @@ import { historyFromJSON } from '@temporalio/common/lib/proto-utils';
 import { Worker as TemporalWorker } from '@temporalio/worker';
 import { RUN_WORKFLOW } from '../contracts/names';
 import { clip, messageOf } from '../contracts/text';
-import { encryptionFromEnv } from '../temporal/encryption';
+import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
 import { workflowBundle } from './pollers';
 import { installRuntime } from './runtime';
 
@@ -30,7 +30,7 @@ export async function replayHistories(
   installRuntime(undefined, undefined);
   const options = {
     workflowBundle: workflowBundle(),
-    dataConverter: { payloadCodecs: encryption ? [encryption] : [] },
+    dataConverter: dataConverterFor(encryption),
   };
   const failures: string[] = [];
   const fail = (file: string, error: unknown): void => void failures.push(`${file}: ${reasonOf(error)}`);

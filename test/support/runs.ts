@@ -4,6 +4,8 @@ import { defineAgent, defineTool } from 'perdure';
 import { type Rig, scriptedModel, startRig } from 'perdure/testing';
 import { z } from 'zod';
 
+export { fetchHistories as historiesOf } from '../../testing/histories';
+
 /** One server for the file. Workers stop after each test. */
 export function useRig(options = {}): Rig {
   const rig = {} as Rig;
@@ -62,18 +64,6 @@ export async function collect(iterable) {
   const items = [];
   for await (const item of iterable) items.push(item);
   return items;
-}
-
-/** The histories of a run's executions since it last began or was continued by a message, oldest first. */
-export async function historiesOf(client, id) {
-  const histories = [];
-  let execution: string | undefined;
-  do {
-    const history = await client.temporal.workflow.getHandle(id, execution).fetchHistory();
-    histories.unshift(history);
-    execution = history.events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
-  } while (execution);
-  return histories;
 }
 
 export const scheduled = (histories) =>

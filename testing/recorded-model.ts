@@ -1,0 +1,103 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Reply } from '../contracts/model';
+import { type Model, ModelError } from '../index';
+import {
+  describeDeparture,
+  type Entry,
+  entriesOf,
+  FORMAT,
+  type Hide,
+  RECORD_AGAIN,
+  type Recording,
+  readRecording,
+  sharedLength,
+  VERSION,
+} from './recording';
+
+export interface RecordedModelOptions {
+  /** A real model. With it, the file is written anew from that model's replies. Without it, the file is played. */
+  record?: Model;
+  /** What to keep out of the file and out of comparisons: secrets, and values that change, such as times. */
+  mask?: (string | RegExp)[];
+}
+
+export interface RecordedModel extends Model {
+  /** Throws if the conversation departed from the recording, or left a part of it unplayed. */
+  assertDone(): void;
+}
+
+/** A model that plays a recorded conversation offline, or records one. Requests may come in any order. */
+export function recordedModel(file: string, { record, mask = [] }: RecordedModelOptions = {}): RecordedModel {
+  // An unset variable would otherwise mask nothing, without a word.
+  if (!mask.every((each) => each instanceof RegExp || (typeof each === 'string' && each)))
+    throw new Error('recordedModel: mask takes regular expressions, and texts that are not empty.');
+  const patterns = mask.map((each) =>
+    typeof each === 'string' ? each : new RegExp(each, `${each.flags.replace('g', '')}g`),
+  );
+  const hide: Hide = (value) =>
+    JSON.parse(JSON.stringify(value), (_, item: unknown) =>
+      typeof item === 'string'
+        ? patterns.reduce<string>((text, pattern) => text.replaceAll(pattern, '[masked]'), item)
+        : item,
+    );
+  return record ? recorder(file, record, hide) : player(file, hide);
+}
+
+function recorder(file: string, model: Model, hide: Hide): RecordedModel {
+  // The settings hold whatever the user added to the request's body.
+  const { settings: _, ...spec } = model.spec;
+  const recording: Recording = { format: FORMAT, version: VERSION, model: spec, exchanges: [] };
+  const requests: Entry[][] = [];
+  return {
+    spec: model.spec,
+    async reply(request, options) {
+      const reply = await model.reply(request, options);
+      const sent = entriesOf(request, hide);
+      const after = requests.findLastIndex((earlier) => sharedLength(earlier, sent) === earlier.length);
+      const known = requests[after];
+      requests.push(sent);
+      recording.exchanges.push({ ...(known && { after }), sent: sent.slice(known?.length), reply: hide(reply) });
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, `${JSON.stringify(recording, null, 2)}\n`);
+      return reply;
+    },
+    assertDone() {
+      if (!requests.length) throw new Error(`Nothing was recorded to ${file}, since ${spec.id} gave no reply.`);
+    },
+  };
+}
+
+function player(file: string, hide: Hide): RecordedModel {
+  const { model, exchanges } = readRecording(file);
+  const takes: { sent: Entry[]; reply: Reply; played: boolean }[] = [];
+  for (const { after = -1, sent, reply } of exchanges)
+    takes.push({ sent: [...(takes[after]?.sent ?? []), ...sent], reply, played: false });
+  let departure: Error | undefined;
+  return {
+    spec: { ...model, settings: {} },
+    async reply(request) {
+      const sent = entriesOf(request, hide);
+      const same = takes.filter(
+        (take) => take.sent.length === sent.length && sharedLength(take.sent, sent) === sent.length,
+      );
+      // A request that is retried gets its reply again.
+      const take = same.find(({ played }) => !played) ?? same.at(-1);
+      if (take) return Object.assign(take, { played: true }).reply;
+      const where = describeDeparture(
+        takes.map((each) => each.sent),
+        sent,
+      );
+      departure ??= new Error(
+        `The conversation departs from ${file} ${where}\nIf that is intended, ${RECORD_AGAIN}. Mask a value that always changes.`,
+      );
+      throw new ModelError(departure.message, { retryable: false });
+    },
+    assertDone() {
+      if (departure) throw departure;
+      const played = takes.filter((take) => take.played).length;
+      if (played < takes.length)
+        throw new Error(`${file} has ${takes.length} replies, but the run used only ${played}.`);
+    },
+  };
+}
