@@ -114,6 +114,8 @@ export interface EffectRecord {
   /** A hash of the parsed arguments. */
   args?: string;
   state: 'unknown' | 'applied' | 'freed';
+  /** For an unknown outcome: the attempt that went silent. A terminated run leaves none. */
+  attempt?: number;
   /** Whether compensation covers it. */
   open: boolean;
   /** Dropped from the oldest records when they grow large. */

@@ -51,7 +51,10 @@ export async function recordEffect(
   };
   await run.root.tell('record', record);
   const end = await work();
-  await run.root.tell('record', settled(record, end?.fallback ? undefined : end?.outcome));
+  await run.root.tell(
+    'record',
+    settled({ ...record, attempt: end?.attempts }, end?.fallback ? undefined : end?.outcome),
+  );
   return end;
 }
 
@@ -76,6 +79,8 @@ async function reconcileLate(run: Run, step: ReadyStep, record: EffectRecord): P
     input: detail.input,
     name: tool.name,
     version: tool.version,
+    // A `reconcile` that fences must shut out the attempt that may still be alive, or else every one.
+    earlier: (record.attempt ?? tool.policy.retry.maximumAttempts) - 1,
   };
   const found = await runHook(run, tool, 'agent:reconcile', input);
   if (isFailure(found)) return record;

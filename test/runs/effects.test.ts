@@ -105,6 +105,24 @@ test.each([
   expect(once.ran).toHaveLength(1);
 });
 
+test('a late reconcile is told which attempt went silent, so that it can fence that one', async () => {
+  const asked = [];
+  const once = refundTool({
+    settle: 0,
+    retry: { initialInterval: 10, maximumAttempts: 3 },
+    run: (_, { attempt }) => fail(attempt === 1 ? new ToolError('Busy.', { retryable: true }) : 'The line dropped.'),
+    reconcile(_, { attempt }) {
+      if (subject.model.requests.length === 1) fail(new ToolError('The ledger is down.'));
+      asked.push(attempt);
+      return { applied: true, result: 'it landed' };
+    },
+  });
+  const subject = agent([refund('A'), refund('A'), done], { tools: [once] });
+  await rig.run(subject);
+  expect(subject.read()).toMatchObject([{ error: 'OUTCOME_UNKNOWN', attempts: 2 }, 'it landed']);
+  expect(asked).toEqual([2]);
+});
+
 describe('compensation', () => {
   const undoing = (log) => [
     refundTool({
