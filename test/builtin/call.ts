@@ -1,6 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Tool, ToolContext, ToolSource } from '../../tools/tool';
 
 export async function open(source: ToolSource) {
@@ -28,11 +27,6 @@ export async function call(tool: Tool, args: object, context: Partial<ToolContex
 export async function refusal(tool: Tool, args: object) {
   const input = await tool.parseInput(args);
   return input.ok ? '' : input.errors.map(({ field, issue }) => `${field}: ${issue}`).join('\n');
-}
-
-export async function until(holds: () => unknown) {
-  for (const deadline = Date.now() + 60_000; !(await holds()); await sleep(50))
-    if (Date.now() > deadline) throw new Error(`Never true: ${holds}`);
 }
 
 /** The live processes, with the seconds of CPU that each has used. */

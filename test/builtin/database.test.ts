@@ -7,7 +7,8 @@ import { postgres } from '../../tools/builtin/database/postgres';
 import { sqlite } from '../../tools/builtin/database/sqlite';
 import type { Tool } from '../../tools/tool';
 import { describeWithPostgres, type Postgres, startPostgres } from '../support/postgres';
-import { call, childrenOf, open, processes, startOwner, until } from './call';
+import { until } from '../support/until';
+import { call, childrenOf, open, processes, startOwner } from './call';
 import { CUSTOMERS, FIRST_CUSTOMER, MATCHES } from './customers';
 
 const ENDLESS = `CREATE VIEW endless AS

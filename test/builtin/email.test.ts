@@ -1,7 +1,8 @@
 import { emailTool } from '../../tools/builtin';
 import { isToolError } from '../../tools/tool-error';
 import { type Smtp, startSmtp } from '../support/smtp';
-import { call, refusal, until } from './call';
+import { until } from '../support/until';
+import { call, refusal } from './call';
 
 const email = { to: 'ada@example.com', subject: 'Hello', body: 'Text' };
 const from = 'Support <agent@example.org>';

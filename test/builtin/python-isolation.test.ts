@@ -8,7 +8,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { pythonTool } from '../../tools/builtin';
 import { sandboxCommand } from '../../tools/builtin/python/sandbox';
-import { call, childrenOf, open, processes, startOwner, until } from './call';
+import { until } from '../support/until';
+import { call, childrenOf, open, processes, startOwner } from './call';
 
 describe('canaries', () => {
   const SECRET = 'the canary sang';

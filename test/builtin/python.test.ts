@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { pythonTool } from '../../tools/builtin';
-import { call, childrenOf, open, refusal, until } from './call';
+import { until } from '../support/until';
+import { call, childrenOf, open, refusal } from './call';
 
 let python: Awaited<ReturnType<typeof open>>;
 const run = (code: string, more = {}) => call(python.tool, { code, ...more });

@@ -1,4 +1,5 @@
-import { calls, codes, done, hang, until } from '../support/runs';
+import { calls, codes, done, hang } from '../support/runs';
+import { until } from '../support/until';
 import { hangsFirst, use, useStage } from './stage';
 
 const stage = useStage();

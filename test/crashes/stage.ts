@@ -1,7 +1,8 @@
 // Starting workers is what costs time, so the runs of a file share one fleet and are struck by the same kill.
 import { join } from 'node:path';
 import { type Fleet, startFleet } from '../support/fleet';
-import { call, hang, until } from '../support/runs';
+import { call, hang } from '../support/runs';
+import { until } from '../support/until';
 
 export const use = (tool, id) => call(tool, { id });
 

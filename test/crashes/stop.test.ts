@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codes, collect, done, hang, nextApproval, until } from '../support/runs';
+import { codes, collect, done, hang, nextApproval } from '../support/runs';
+import { until } from '../support/until';
 import { hangsFirst, held, use, useStage } from './stage';
 
 const stage = useStage();

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createWorker } from 'perdure/worker';
 import { z } from 'zod';
-import { agent, call, calls, codes, done, nextApproval, tool, until, useRig } from '../support/runs';
+import { agent, call, calls, codes, done, nextApproval, tool, useRig } from '../support/runs';
+import { until } from '../support/until';
 
 const rig = useRig();
 const gate = () => tool('gate', { needsApproval: true });

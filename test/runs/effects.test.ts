@@ -1,6 +1,7 @@
 import { ToolError } from 'perdure';
 import { z } from 'zod';
-import { agent, call, calls, codes, done, fail, hang, quick, tool, until, useRig } from '../support/runs';
+import { agent, call, calls, codes, done, fail, hang, quick, tool, useRig } from '../support/runs';
+import { until } from '../support/until';
 
 const rig = useRig();
 const input = z.object({ order: z.string(), cents: z.int().default(100) });

@@ -17,9 +17,9 @@ import {
   nextApproval,
   scheduled,
   tool,
-  until,
   useRig,
 } from '../support/runs';
+import { until } from '../support/until';
 
 const rig = useRig();
 const noise = (seed, size) =>

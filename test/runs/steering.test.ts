@@ -11,9 +11,9 @@ import {
   historiesOf,
   nextApproval,
   tool,
-  until,
   useRig,
 } from '../support/runs';
+import { until } from '../support/until';
 
 const rig = useRig();
 const said = (messages) => messages.filter(({ role, note }) => role === 'user' && !note).map(({ text }) => text);

@@ -1,5 +1,6 @@
 import { agentTool, ModelError } from 'perdure';
-import { agent, call, calls, done, hang, nextApproval, tool, until, useRig } from '../support/runs';
+import { agent, call, calls, done, hang, nextApproval, tool, useRig } from '../support/runs';
+import { until } from '../support/until';
 
 const rig = useRig();
 const ask = (task) => call('clerk', { task });

@@ -3,7 +3,8 @@ import { agentTool, encryption, ModelError, ToolError } from 'perdure';
 import { createClient } from 'perdure/client';
 import { createWorker } from 'perdure/worker';
 import { z } from 'zod';
-import { agent, call, calls, collect, done, fail, nextApproval, quick, tool, until, useRig } from '../support/runs';
+import { agent, call, calls, collect, done, fail, nextApproval, quick, tool, useRig } from '../support/runs';
+import { until } from '../support/until';
 
 const rig = useRig();
 const SECRET = 'zebra-marker';

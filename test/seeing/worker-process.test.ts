@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { call, calls, collect, done, historiesOf, until } from '../support/runs';
+import { call, calls, collect, done, historiesOf } from '../support/runs';
+import { until } from '../support/until';
 import { useProcesses } from './processes';
 
 const world = useProcesses();

@@ -1,8 +1,8 @@
 // Shorthand for tests of whole runs. Only the model is scripted.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { defineAgent, defineTool } from 'perdure';
 import { type Rig, scriptedModel, startRig } from 'perdure/testing';
 import { z } from 'zod';
+import { until } from './until';
 
 export { fetchHistories as historiesOf } from '../../testing/histories';
 
@@ -48,14 +48,6 @@ export const hang = () => new Promise(() => {});
 
 export function fail(error) {
   throw typeof error === 'string' ? new Error(error) : error;
-}
-
-export async function until(probe, what = String(probe)) {
-  for (const end = Date.now() + 60_000; Date.now() < end; await sleep(25)) {
-    const value = await probe();
-    if (value) return value;
-  }
-  throw new Error(`Gave up waiting for ${what}`);
 }
 
 export const nextApproval = (run) => until(async () => (await run.approvals())[0]);
