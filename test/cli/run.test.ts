@@ -1,0 +1,92 @@
+import { until } from '../support/until';
+import { add, BIN, call, task, useProject } from './support';
+
+const project = useProject();
+
+test('progress goes to stderr, stripped, and the exact answer alone to stdout', async () => {
+  const answer = 'It is \x1b[31mred\x1b[0m.\r\n';
+  const first = { text: 'Look\x1b]0;a title\x07ing\x1b[2J.\u202e', ...call('add', { a: 'one', b: 2 }) };
+  const steps = task(first, call('flaky'), call('sloppy'), { text: answer });
+  const { code, stdout, stderr } = await project.cli('run', steps, '--context', '{"user":7}');
+  expect({ code, stdout }).toEqual({ code: 0, stdout: `${answer}\n` });
+  expect(stderr).toMatch(
+    /Turn 1.*Looking\.\n.*✗ add VALIDATION_FAILED: a must.*✓ flaky \(.*2 attempts.*✓ sloppy.*{"user":7}/s,
+  );
+  expect(stderr).toContain('chatter from a tool');
+  expect(stderr).toMatch(
+    /"perdure dev" running and open http:\/\/127.0.0.1:\d+\/namespaces\/default\/workflows\/helper-/,
+  );
+  for (const control of ['\x1b', '\x07', '\u202e']) expect(stderr).not.toContain(control);
+});
+
+test.each([
+  ['failed', 3, [task({ error: { status: 401 } })]],
+  ['limit_reached', 4, [task(add, add), '--turns', '1']],
+  ['refused', 6, [task({ text: 'No.', stop: 'refused' })]],
+])('a run that ends as %s exits %i', async (status, exitCode, args) => {
+  const { code, stdout } = await project.cli('run', ...args, '--json');
+  expect([code, JSON.parse(stdout).status]).toEqual([exitCode, status]);
+});
+
+test('a task from Windows arrives as it was meant, and its id never starts a second run', async () => {
+  expect((await project.pipe('\ufeffCafé\r\nnow\r\n', 'run', '--id', 'piped')).stdout).toBe('Heard: Café\nnow\n');
+  const again = await project.cli('run', '--id', 'piped', 'Something else');
+  expect(again).toMatchObject({
+    code: 0,
+    stdout: 'Heard: Café\nnow\n',
+    stderr: expect.stringContaining('keeps its own task'),
+  });
+});
+
+test('a run is picked up after Ctrl-C and after kill -9, and another run leaves it alone meanwhile', async () => {
+  const id = "it's mine";
+  const attempts = (n) => until(() => project.ran(id, 'gate').length === n);
+  const first = project.spawn('run', '--id', id, task(add, call('gate', { file: 'go' })));
+  await attempts(1);
+  const interrupted = await first.kill('SIGINT');
+  expect(interrupted).toMatchObject({
+    code: 130,
+    stdout: '',
+    stderr: expect.stringContaining("perdure run --id 'it'\\''s mine'"),
+  });
+
+  // Its call is due for a retry, which a worker on a shared queue would take.
+  expect((await project.cli('run', task(add))).stdout).toBe('Heard: 3\n');
+  expect(project.ran(id, 'gate')).toHaveLength(1);
+
+  const second = project.spawn('run', '--id', id);
+  await attempts(2);
+  await second.kill('SIGKILL');
+  project.write({ go: '' });
+  expect(await project.spawn('run', '--id', id).done).toMatchObject({ code: 0, stdout: 'Heard: open\n' });
+  expect(project.ran(id, 'add')).toHaveLength(1);
+});
+
+test('with no terminal, it says how to decide from elsewhere and waits', async () => {
+  const run = project.spawn('run', task(call('pay', { cents: 5 })));
+  const [, command] = await run.says(/perdure (deny \S+ \S+)\n/);
+  expect((await project.cli(...command.split(' '), '--reason', 'Too dear')).code).toBe(0);
+  expect((await run.done).stdout).toMatch(/DENIED.*Too dear/);
+});
+
+// The `script` of other systems takes other flags.
+(process.platform === 'linux' ? test : test.skip)('at a terminal, a person edits, denies and approves', async () => {
+  const pays = [1, 2, 3].map((cents) => call('pay', { cents }));
+  project.write({ task: task(...pays, { text: 'All\x1b[2J done.' }) });
+  const command = `'${process.execPath}' '${BIN}' run --id asked --file task`;
+  const { child, says, done } = project.launch('script', ['-qec', command, '/dev/null']);
+  for (const [prompt, typed] of [
+    [/"cents": 1.*eny\? /s, 'e'],
+    [/Arguments: /, '\x15{"cents":"many"}'],
+    [/cents: must be.*eny\? /s, 'e'],
+    [/must be.*Arguments: /s, '\x15{"cents":10}'],
+    [/"cents": 2.*eny\? /s, 'd'],
+    [/Reason/, 'Not now'],
+    [/"cents": 3.*eny\? /s, 'a'],
+  ]) {
+    await says(prompt);
+    child.stdin.write(`${typed}\r`);
+  }
+  expect(await done).toMatchObject({ code: 0, stdout: expect.stringMatching(/denied by .*Not now.*\nAll done\./s) });
+  expect(project.ran('asked', 'pay').map(({ args }) => args.cents)).toEqual([10, 3]);
+});
