@@ -34,7 +34,7 @@ async function earlierExecutions(): Promise<string[]> {
   for (let pause = 25; ; pause = Math.min(2 * pause, 1000)) {
     const listed: { runId: string; startTime: Date }[] = [];
     for await (const each of getClient().workflow.list({ query: runsQuery({ id }), pageSize: 100 }))
-      if (listed.push(each) >= 100) break;
+      if (each.workflowId === id && listed.push(each) >= 100) break;
     // Listings lag. Once this execution shows, so do those before it.
     if (listed.some(({ runId }) => runId === execution)) {
       const others = listed.filter(({ runId }) => runId !== execution);

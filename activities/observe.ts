@@ -88,7 +88,9 @@ async function observe<Result>(subject: Subject<Result>, work: () => Promise<Res
     const outcome = fault ?? 'ok';
     log.info(LINES[kind], { ...labels, attempt, outcome, ms: Math.round(ms) });
     metricMeter.createCounter(COUNTS[kind], undefined, `${LINES[kind]}s by outcome`).add(1, { ...labels, outcome });
-    metricMeter.createHistogram(DURATIONS[kind], 'float', 'seconds', `${LINES[kind]} latency`).record(ms / 1000, labels);
+    metricMeter
+      .createHistogram(DURATIONS[kind], 'float', 'seconds', `${LINES[kind]} latency`)
+      .record(ms / 1000, labels);
     span?.end({
       ...withRun(subject.describe(result), scope.agent, attempt),
       error: fault ? { type: fault, message } : undefined,

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventPage } from '../contracts/queries';
-import type { LiveEvent, RecordedEvent, RunEvent } from '../contracts/run';
+import type { LiveEvent, RecordedEvent, RunEvent, RunStatus } from '../contracts/run';
 import { ClientError, type Link } from './link';
 import { LiveView } from './live';
 import { isOutage } from './result';
-import { describeRun } from './run-info';
+import { describeRun, toRunInfo } from './run-info';
 
 export interface EventOptions {
   /** The cursor of the last event that you have seen. Default: start from the run's beginning. */
@@ -50,11 +50,23 @@ export async function* runEvents(
     signal?.throwIfAborted();
     try {
       // In this order, so that text never follows the reply that it was a part of.
-      const { raw, closeTime, runId, status } = await describeRun(link, id);
+      const description = await describeRun(link, id);
+      const { raw, closeTime, runId, status } = description;
       const before = seq;
       const page = await link.query({ id }, 'events', seq);
       yield* catchUp(page);
       const closed = closeTime && runId === page.execution && status.name !== 'CONTINUED_AS_NEW';
+      if (closed && !page.ended) {
+        // Temporal ended it from outside, so it recorded no end. A follow-up will use the next number.
+        const reason = `Temporal ended the run: ${status.name}.`;
+        yield withCursor({
+          type: 'end',
+          status: toRunInfo(description).status as RunStatus,
+          reason,
+          seq,
+          at: +closeTime,
+        });
+      }
       if (page.ended || closed || (!follow && page.range)) return;
       yield* (await live.observe(raw.pendingActivities ?? [])).map(withCursor);
       pause = seq > before || raw.pendingActivities?.length ? POLL_MS.busy : Math.min(pause * 1.5, POLL_MS.idle);

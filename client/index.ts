@@ -7,7 +7,7 @@ export { type EncryptionOptions, encryption, encryptionFromEnv } from '../tempor
 export { type Client, createClient, type StartOptions } from './client';
 export { type CodecServerOptions, startCodecServer } from './codec-server';
 export type { EventOptions } from './events';
-export { ClientError, type ClientOptions } from './link';
+export { ClientError, type ClientErrorCode, type ClientOptions } from './link';
 export type { ForkOptions, RunHandle } from './run-handle';
 export type { ListOptions, RunInfo } from './run-info';
 export type { ScheduleInfo, ScheduleOptions } from './schedules';

@@ -20,9 +20,14 @@ export function limitedTaskQueue(taskQueue: string, agent: string, tool: string)
   return `${taskQueue}/${agent}/${tool}`;
 }
 
-/** A visibility query for runs, or for the executions of one run. */
-export function runsQuery({ id }: { id?: string } = {}): string {
-  return `WorkflowType = '${RUN_WORKFLOW}'${id === undefined ? '' : ` AND WorkflowId = ${quoted(id)}`}`;
+/**
+ * A visibility query for runs, or for the executions of one run. Check each result's id: the embedded server finds
+ * nothing for most texts with a quote or a backslash, however escaped, so only what comes before one is matched.
+ */
+export function runsQuery({ id = '' }: { id?: string } = {}): string {
+  const start = id.replace(/['"\\].*/s, '');
+  const clause = ` AND WorkflowId ${start === id ? '=' : 'STARTS_WITH'} ${quoted(start)}`;
+  return `WorkflowType = '${RUN_WORKFLOW}'${start && clause}`;
 }
 
 /** `text` as a string literal of a visibility query. */

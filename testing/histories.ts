@@ -34,7 +34,8 @@ export async function fetchHistories(client: RunFinder, id: string): Promise<His
   const { workflow } = client.temporal;
   // The list finds what came before a follow-up. It can lag, so rollovers are traced back from the latest execution.
   const executions = new Set([(await client.get(id).describe()).execution]);
-  for await (const { runId } of workflow.list({ query: runsQuery({ id }) })) executions.add(runId);
+  for await (const { workflowId, runId } of workflow.list({ query: runsQuery({ id }) }))
+    if (workflowId === id) executions.add(runId);
   const histories: History[] = [];
   for (const execution of executions) {
     const history = await workflow.getHandle(id, execution).fetchHistory().catch(ifDeleted);

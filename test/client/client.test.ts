@@ -1,0 +1,119 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { createClient } from 'perdure/client';
+import { createWorker } from 'perdure/worker';
+import { agent, call, collect, done, nextApproval, tool, useRig } from '../support/runs';
+import { until } from '../support/until';
+
+// All of this must work where the search attributes are not registered. checks/ui.mjs has a server with them.
+const rig = useRig({ searchAttributes: false });
+const waitsOnRequest = (name = 'agent') =>
+  agent(({ turn, messages }) => (turn === 1 && messages[0].text === 'Wait.' ? call('guarded') : done), {
+    name,
+    tools: [tool('guarded', { needsApproval: true })],
+  });
+
+test('an id starts one run, whether that is open or has ended', async () => {
+  const served = waitsOnRequest();
+  const { run, client } = await rig.start(served, { id: 'twice', task: 'Wait.' });
+  const { id } = await nextApproval(run);
+  const whileOpen = await client.start('agent', { id: 'twice', task: 'Something else.' });
+  await whileOpen.approve(id);
+  const result = await run.result();
+  const afterwards = await client.start('agent', { id: 'twice', task: 'Something else.' });
+
+  expect([run.started, whileOpen.started, afterwards.started]).toEqual([true, false, false]);
+  expect(await afterwards.result()).toEqual(result);
+  expect(served.model.requests).toHaveLength(2);
+  await expect(client.temporal.workflow.count("PerdureAgent = 'agent'")).rejects.toThrow();
+});
+
+test('an unknown agent fails its run with the nearest name, and an unknown run is refused by every method', async () => {
+  const { client } = await rig.start(waitsOnRequest('support'));
+  const typo = await client.start('suport', { task: 'Go.' });
+
+  const ghost = client.get('ghost');
+  const methods = ['result', 'describe', 'progress', 'transcript', 'approvals', 'cancel'];
+  const asks = [
+    ...methods.map((method) => () => ghost[method]()),
+    ...['approve', 'deny', 'send'].map((method) => () => ghost[method]('x')),
+    () => ghost.raiseLimits({ turns: 5 }),
+    () => ghost.fork({ turn: 0 }),
+    () => collect(ghost.events()),
+  ];
+  for (const ask of asks) await expect(ask()).rejects.toMatchObject({ code: 'RUN_NOT_FOUND' });
+
+  const reason = 'There is no agent named "suport". The worker has: support.';
+  expect(await typo.result()).toMatchObject({ status: 'failed', reason });
+  expect(await collect(typo.events())).toMatchObject([{ type: 'end', status: 'failed', reason }]);
+  expect(await typo.describe()).toMatchObject({ agent: 'suport', status: 'failed', task: 'Go.' });
+});
+
+test('list filters by agent, status and time, and gives a run once whatever its id', async () => {
+  const ids = [`it's "quoted"`, 'back\\slash\\', "' OR WorkflowId != '", '100%_é"', 'it'];
+  const { run, client } = await rig.start(waitsOnRequest('listed'), { id: 'waits', task: 'Wait.' });
+  await nextApproval(run);
+  await Promise.all(
+    ids.map(async (id) => {
+      const odd = await client.start('listed', { id, task: `Task of ${id}` });
+      await odd.result();
+      await odd.send('More.');
+      expect(await odd.result()).toMatchObject({ id, status: 'completed', turns: 2 });
+      expect((await odd.transcript())[0].text).toBe(`Task of ${id}`);
+    }),
+  );
+
+  const list = async (options) =>
+    (await collect(client.list({ agent: 'listed', ...options }))).map(({ id }) => id).sort();
+  await until(async () => (await list({ status: 'completed' })).length === ids.length);
+  expect(await list()).toEqual([...ids, 'waits'].sort());
+  expect(await list({ status: 'waiting' })).toEqual(['waits']);
+  expect(await list({ since: new Date(Date.now() + 60_000) })).toEqual(['waits']);
+  expect(await list({ agent: 'other' })).toEqual([]);
+  expect(await client.approvals()).toMatchObject([{ run: 'waits', tool: 'guarded' }]);
+  expect([await client.hasWorker(), await client.hasWorker('nobody-polls')]).toEqual([true, false]);
+});
+
+test('a schedule starts runs until it is deleted', async () => {
+  const ping = tool('ping');
+  const served = agent(({ turn }) => (turn === 1 ? call('ping') : done), { name: 'nightly', tools: [ping] });
+  const { client } = await rig.start(served);
+  const options = { id: 'often', task: 'Report.', every: '1s', context: { tenant: 't' } };
+  await client.schedule('nightly', options);
+  await expect(client.schedule('nightly', options)).rejects.toThrow('There is already a schedule often');
+  await expect(client.schedule('nightly', { id: 'x', task: 'Go.' })).rejects.toThrow('either cron or every');
+  await expect(client.schedule('nightly', { id: 'x', task: 'Go.', cron: '61 * * * *' })).rejects.toThrow(/minute/i);
+  await expect(client.schedule('nightly', { task: 'Go.', every: '1h' })).rejects.toThrow('An id must be');
+
+  const ended = async () =>
+    (await collect(client.list({ status: 'completed' }))).filter(({ id }) => /^often-/.test(id));
+  const [info] = await until(async () => (await ended()).length >= 2 && ended());
+  expect(info).toMatchObject({ agent: 'nightly', task: 'Report.' });
+  expect(ping.ran.find(({ runId }) => runId === info.id).context).toEqual({ tenant: 't' });
+  await client.get(info.id).send('More.');
+  expect(await client.get(info.id).result()).toMatchObject({ status: 'completed', turns: 3 });
+
+  expect(await until(async () => (await client.schedules())[0])).toMatchObject({ id: 'often', paused: false });
+  await client.unschedule('often');
+  await expect(client.unschedule('often')).rejects.toThrow('There is no schedule often.');
+});
+
+test('a client and a worker say where they could not connect, and what to do', async () => {
+  const listener = createServer().listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const connection = { address: `127.0.0.1:${listener.address().port}`, tls: false };
+  await once(listener.close(), 'close');
+  const message = new RegExp(`^Could not connect to Temporal at ${connection.address} .*perdure dev`);
+  await Promise.all([
+    expect(createClient(connection)).rejects.toThrow(message),
+    expect(createWorker({ ...connection, agents: [agent([])] })).rejects.toThrow(message),
+  ]);
+});
+
+test('perdure/client loads no native module, no model SDK and no zod', () => {
+  const script = "require('perdure/client'); console.log(Object.keys(require.cache).join('\\n'))";
+  const loaded = execFileSync(process.execPath, ['-e', script], { cwd: __dirname, env: {}, encoding: 'utf8' });
+  expect(loaded).toContain('@temporalio/client');
+  expect(loaded.match(/.*(\.node$|@temporalio\/(worker|core-bridge)|@anthropic-ai|\/zod\/).*/gm)).toBeNull();
+});
