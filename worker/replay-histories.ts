@@ -69,6 +69,5 @@ async function readHistory(file: string): Promise<HistoryAndWorkflowId> {
 /** Temporal wraps the reason in a dump of its own structures. */
 function reasonOf(error: unknown): string {
   const text = messageOf(error);
-  const reason = clip(/message: "((?:[^"\\]|\\.)*)"/.exec(text)?.[1] ?? text, 600);
-  return reason.startsWith('Unknown encoding') ? `${reason}. Pass the workers' codec as { encryption }.` : reason;
+  return clip(/message: "((?:[^"\\]|\\.)*)"/.exec(text)?.[1] ?? text, 600);
 }
