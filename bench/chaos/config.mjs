@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { agentTool, defineAgent } from 'perdure';
+import { z } from 'zod';
+import { mockModel, outsideTool, visit } from '../../test/support/outside-tools.mjs';
+
+/** It reports before it acts, which is where a pause does most harm, and it ignores its signal. */
+const once = (name, more) =>
+  outsideTool(name, {
+    effect: 'once',
+    // Shorter than the defaults, so that more attempts are given up while they are still alive.
+    heartbeatTimeout: '4s',
+    settle: '500ms',
+    retry: { initialInterval: 200 },
+    async run(args, context) {
+      await visit(`${name}.begin`, args, context);
+      await sleep(100);
+      return visit(name, args, context);
+    },
+    ...more,
+  });
+const keyed = { key: ({ id }) => id, input: z.object({ id: z.string(), memo: z.string().optional() }) };
+
+const tools = [
+  outsideTool('look', { effect: 'read', retry: { initialInterval: 200 } }),
+  once('unkeyed'),
+  once('keyed', keyed),
+  once('unkeyed_reconciled', { reconciles: true }),
+  once('keyed_reconciled', { ...keyed, reconciles: true }),
+];
+const agent = (name, more) => defineAgent({ name, model: mockModel(), tools, ...more });
+const rollover = { events: 30 };
+const delegating = [...tools, agentTool(agent('helper', { rollover }))];
+
+export default { agents: [agent('steady', { tools: delegating }), agent('rolling', { tools: delegating, rollover })] };
