@@ -32,4 +32,4 @@ export type { Tool, ToolContext, ToolSource } from './tools/tool';
 export { ToolError } from './tools/tool-error';
 export { folderStore } from './worker/blobs/folder-store';
 export { type S3StoreOptions, s3Store } from './worker/blobs/s3-store';
-export type { Config } from './worker/config';
+export type { Config, TracingOptions } from './worker/config';
