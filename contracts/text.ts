@@ -34,13 +34,14 @@ export function nearestFirst(wanted: string, names: readonly string[]): string[]
     .map(({ name }) => name);
 }
 
+// In the workflow sandbox a read of a global is a call into Node, and makes V8 drop the reader's optimised code.
+const { imul } = Math;
+
 /**
  * A 64-bit fingerprint that workflows and workers compute alike. It detects change and is no defence against forgery.
  * Histories hold its values, so it can never change.
  */
 export function fingerprint(text: string): string {
-  // In the workflow sandbox each read of a global is a call into Node, which would cost far more than the hashing.
-  const { imul } = Math;
   let a = 0x811c9dc5;
   let b = 0x9e3779b9;
   for (let i = 0; i < text.length; i++) {

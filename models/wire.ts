@@ -21,12 +21,18 @@ export function wireName(name: string): string {
   return name.slice(0, 128).replace(/[^\w-]/g, '_') || 'unnamed';
 }
 
-/** A copy of `value` without lone surrogates, for which the APIs refuse a whole request. */
+/** `value` without lone surrogates, for which the APIs refuse a whole request. Only what holds one is copied. */
 export function wellFormed<Value>(value: Value): Value {
+  if (isWellFormed(value)) return value;
   if (typeof value === 'string') return value.toWellFormed() as Value;
   if (Array.isArray(value)) return value.map(wellFormed) as Value;
-  if (!isJsonObject(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key.toWellFormed(), wellFormed(item)]),
+    Object.entries(value as object).map(([key, item]) => [key.toWellFormed(), wellFormed(item)]),
   ) as Value;
+}
+
+function isWellFormed(value: unknown): boolean {
+  if (typeof value === 'string') return value.isWellFormed();
+  if (Array.isArray(value)) return value.every(isWellFormed);
+  return !isJsonObject(value) || Object.keys(value).every((key) => key.isWellFormed() && isWellFormed(value[key]));
 }

@@ -36,8 +36,11 @@ const withoutBuildPaths = (config) => ({
 });
 
 const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
+const workflowsPath = inRoot('dist/workflows/bundle.js');
 const { code } = await bundleWorkflowCode({
-  workflowsPath: inRoot('dist/workflows/bundle.js'),
+  workflowsPath,
+  // Loads the modules once for a worker, not once for each run. So none of them may hold state.
+  preloadModules: [workflowsPath],
   logger: new DefaultLogger('ERROR'),
   webpackConfigHook: withoutBuildPaths,
 });

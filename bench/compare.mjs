@@ -1,0 +1,55 @@
+// `npm run bench`: compares Perdure with the floor and two peers, on a scripted model. docs/benchmarks.md has the method.
+//
+//   --quick        only Perdure and the floor, within a minute, and nothing is written
+//   --json         print the figures as one JSON object
+//   --profile DIR  as --quick, leaving each worker's CPU profiles in DIR
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { floor, perdure } from './compare/contestants.mjs';
+import { interleave } from './compare/rounds.mjs';
+import { openStage } from './compare/stage.mjs';
+import { TURNS } from './compare/workload.mjs';
+
+/** Since the process began. A busy machine gets fewer rounds, and then shorter ones, rather than a longer wait. */
+const QUICK_DEADLINE_MS = 40_000;
+const FEWEST_TURNS = 20;
+
+const { values: flags } = parseArgs({
+  options: { quick: { type: 'boolean' }, json: { type: 'boolean' }, profile: { type: 'string' } },
+});
+const toJson = (figures, indent) =>
+  JSON.stringify(figures, (_, value) => (typeof value === 'number' ? +value.toFixed(3) : value), indent);
+
+async function quick() {
+  const stage = await openStage({ profiles: flags.profile && resolve(flags.profile) });
+  const [ours, least] = await Promise.all([perdure(stage), floor(stage)]);
+  const contestants = { perdure: ours, floor: least };
+  const warmUp = await interleave(stage, contestants, { rounds: 1, turns: 15 });
+  const fit = Math.floor((QUICK_DEADLINE_MS - performance.now()) / (warmUp.perdure.ms + warmUp.floor.ms));
+  const turns = Math.max(FEWEST_TURNS, Math.min(TURNS, fit));
+  const turn = await interleave(stage, contestants, { rounds: 4, turns, deadline: QUICK_DEADLINE_MS });
+  await Promise.all([ours.stop(), least.stop()]);
+  await stage.close();
+  const { ms, events, kib } = turn.perdure;
+  const figures = {
+    floorRatio: ms / turn.floor.ms,
+    eventsPerTurn: events,
+    kibPerTurn: kib,
+    model: 'scripted',
+    turns,
+    ...turn,
+  };
+  console.log(toJson(figures, flags.json ? 0 : 2));
+}
+
+async function full() {
+  const { measureAll } = await import('./compare/measure-all.mjs');
+  const { publish } = await import('./compare/publish.mjs');
+  const json = toJson(await measureAll());
+  const tables = publish(JSON.parse(json));
+  console.log(flags.json ? json : tables);
+}
+
+// Exiting runs the clean-up, which a signal's default action would skip.
+process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
+await (flags.quick || flags.profile ? quick() : full());

@@ -1,0 +1,63 @@
+// A scripted Messages API that answers at once. It searches the bytes of a request and never parses them, so it costs
+// next to nothing. A run of n turns is n - 1 calls and then an answer.
+import { createServer } from 'node:http';
+import { answerFor, MODEL, record, TOOL } from './workload.mjs';
+
+/** By run: the turns that it asked for with its first result and its latest in the request, both whole. */
+const runs = new Map();
+
+const textAt = (body, at) => (at < 0 ? '' : body.toString('latin1', at, at + 100));
+
+function nextBlock(body) {
+  const [, id, turns] = /run=(\S+) turns=(\d+)/.exec(textAt(body, body.indexOf('run=')));
+  // Read from the request, so that a retry gets the same reply.
+  const turn = Number(/\d+/.exec(textAt(body, body.lastIndexOf('"Record '))) ?? 0) + 1;
+  if (turn === 1 || (body.includes(record(1)) && body.lastIndexOf(record(turn - 1)) > 0))
+    runs.set(id, (runs.get(id) ?? new Set()).add(turn));
+  return turn < Number(turns)
+    ? { type: 'tool_use', id: `toolu_01${String(turn).padStart(22, '0')}`, name: TOOL.name, input: { number: turn } }
+    : { type: 'text', text: answerFor(turn) };
+}
+
+function asEvents(message) {
+  const [block] = message.content;
+  const calls = block.type === 'tool_use';
+  const delta = calls
+    ? { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }
+    : { type: 'text_delta', text: block.text };
+  return [
+    { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+    { type: 'content_block_start', index: 0, content_block: { ...block, ...(calls ? { input: {} } : { text: '' }) } },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: message.stop_reason, stop_sequence: null }, usage: message.usage },
+    { type: 'message_stop' },
+  ]
+    .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+    .join('');
+}
+
+function answer(body, response) {
+  const block = nextBlock(body);
+  const message = {
+    id: 'msg_mock',
+    type: 'message',
+    role: 'assistant',
+    model: MODEL,
+    content: [block],
+    stop_reason: block.type === 'tool_use' ? 'tool_use' : 'end_turn',
+    stop_sequence: null,
+    usage: { input_tokens: Math.ceil(body.length / 4), output_tokens: 20 },
+  };
+  const streams = body.lastIndexOf('"stream":true') >= 0;
+  response.writeHead(200, { 'content-type': streams ? 'text/event-stream' : 'application/json' });
+  response.end(streams ? asEvents(message) : JSON.stringify(message));
+}
+
+const server = createServer((request, response) => {
+  const chunks = [];
+  request.on('data', (chunk) => chunks.push(chunk)).on('end', () => answer(Buffer.concat(chunks), response));
+});
+process.on('message', (id) => process.send(runs.get(id)?.size ?? 0)).on('disconnect', () => process.exit());
+server.keepAliveTimeout = 600_000;
+server.listen(0, '127.0.0.1', () => process.send(`http://127.0.0.1:${server.address().port}`));

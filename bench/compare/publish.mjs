@@ -1,0 +1,26 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chart } from './chart.mjs';
+import { inRoot } from './stage.mjs';
+import { SECTIONS } from './tables.mjs';
+
+/** Writes the figures, the chart and the tables of the docs page, and returns the tables. */
+export function publish(figures) {
+  // First, so that a fault further down does not lose the measurements.
+  const results = inRoot('bench/results.json');
+  writeFileSync(results, JSON.stringify(figures));
+  execFileSync(inRoot('node_modules/.bin/biome'), ['format', '--write', results], { cwd: inRoot('') });
+  mkdirSync(inRoot('docs/images'), { recursive: true });
+  writeFileSync(inRoot('docs/images/benchmark.svg'), chart(figures));
+
+  let page = readFileSync(inRoot('docs/benchmarks.md'), 'utf8');
+  const tables = Object.entries(SECTIONS).map(([name, render]) => {
+    const between = new RegExp(`(<!-- bench:${name} -->).*?(<!-- /bench -->)`, 's');
+    if (!between.test(page)) throw new Error(`docs/benchmarks.md has lost its bench:${name} markers.`);
+    const markdown = render(figures);
+    page = page.replace(between, (_, open, close) => `${open}\n${markdown}\n\n${close}`);
+    return markdown;
+  });
+  writeFileSync(inRoot('docs/benchmarks.md'), page);
+  return tables.join('\n\n');
+}
