@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { CancelledFailure, Context } from '@temporalio/activity';
 import type { Scope } from '../contracts/activities';
 import { MAX } from '../contracts/sizes';
@@ -14,10 +13,10 @@ interface Work {
   progress?: () => unknown;
 }
 
-const works = new AsyncLocalStorage<Work>();
+const works = new WeakMap<Context, Work>();
 
 export function currentWork(): Work {
-  const work = works.getStore();
+  const work = works.get(Context.current());
   if (!work) throw new Error('This code must run in a supervised activity.');
   return work;
 }
@@ -30,12 +29,13 @@ export function reportProgress(details: () => unknown): void {
 /** Runs an activity with heartbeats, and gives each way in which it can fail a form that the workflow reads. */
 export async function supervise<Result>(work: Work, activity: () => Result | Promise<Result>): Promise<Result> {
   const context = Context.current();
+  works.set(context, work);
   const { isLocal, heartbeatTimeoutMs = Number.POSITIVE_INFINITY } = context.info;
   const timer = isLocal
     ? undefined
     : setInterval(() => context.heartbeat(work.progress?.()), Math.min(BEAT_MS, heartbeatTimeoutMs / 3));
   try {
-    return await Promise.race([works.run(work, async () => activity()), context.cancelled]);
+    return await Promise.race([activity(), context.cancelled]);
   } catch (thrown) {
     const error = explain(thrown);
     throw error.type === 'Cancelled' ? new CancelledFailure(error.message) : error.toFailure(work.deployment.encrypted);
