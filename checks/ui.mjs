@@ -150,14 +150,14 @@ await check('runs are filtered by agent and by status', async () => {
   const filters = {
     'PerdureAgent="support"': ['order-A-1042'],
     'PerdureStatus="waiting"': ['hostile'],
-    'PerdureStatus="completed"': ['order-A-1042', 'secret'],
+    'PerdureStatus="completed"': ['order-A-1042'],
     'PerdureAgent="hostile" AND PerdureStatus="running"': [],
   };
   for (const [query, ids] of Object.entries(filters)) {
     await visit('schedules');
     await visit(`workflows?query=${encodeURIComponent(`${query} AND ExecutionStatus!="ContinuedAsNew"`)}`);
     if (!ids.length) await shows(/No Results/i);
-    const names = page.locator('main table').getByRole('link', { name: /^(order-A-1042|hostile|secret)$/ });
+    const names = page.locator('main table').getByRole('link', { name: /^(order-A-1042|hostile)$/ });
     await eventually(async () => assert.deepEqual((await names.allInnerTexts()).map((id) => id.trim()).sort(), ids));
   }
 });

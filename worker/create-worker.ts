@@ -1,6 +1,5 @@
 import {
   NativeConnection,
-  Runtime,
   type Worker as TemporalWorker,
   type WorkerOptions as TemporalWorkerOptions,
 } from '@temporalio/worker';
@@ -18,7 +17,7 @@ import { folderStore } from './blobs/folder-store';
 import type { Config } from './config';
 import { type HealthOptions, type Probes, serveHealth } from './health';
 import { createPollers } from './pollers';
-import { installRuntime, type LogSink } from './runtime';
+import { installRuntime, type LogSink, logWarning } from './runtime';
 import { freePort } from './server/ports';
 import { openTracing } from './tracing';
 
@@ -55,10 +54,9 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
   } = options;
   const shutdownGraceTime = toMs(options.shutdownGrace ?? '20s', 'shutdownGrace');
   const { namespace, ...settings } = resolveConnection(options);
-  const metricsAt = installRuntime(options.log, options.health && `127.0.0.1:${await freePort()}`);
-  const { logger } = Runtime.instance();
   // A cause may quote a run.
-  const warn = (message: string, cause?: unknown): void => logger.warn(message, encryption ? {} : { error: cause });
+  const warn = (message: string, cause?: unknown): void =>
+    logWarning(options.log, message, encryption ? undefined : cause);
 
   const closers: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
@@ -73,6 +71,8 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
     const agents = new Map(
       open.agents.map((each) => [each.agent.name, new DeployedAgent(each, { loadBlob: (id) => blobs.get(id), warn })]),
     );
+    // Just before connecting: the runtime keeps the process alive until a connection closes or fails.
+    const metricsAt = installRuntime(options.log, options.health && `127.0.0.1:${await freePort()}`);
     const connection = await NativeConnection.connect(settings).catch((error: unknown) => {
       throw unreachable(
         settings.address,

@@ -50,7 +50,12 @@ export function installRuntime(log: LogSink | undefined, metricsAddress: string 
   return metricsAt;
 }
 
-function toLine({ level, message, meta = {} }: LogEntry): LogLine {
+/** Needs no runtime. */
+export function logWarning(log: LogSink | undefined, message: string, error: unknown): void {
+  (log ?? sink)(toLine({ level: 'WARN', message, meta: { error } }));
+}
+
+function toLine({ level, message, meta = {} }: Omit<LogEntry, 'timestampNanos'>): LogLine {
   return {
     time: new Date().toISOString(),
     level: level.toLowerCase() as LogLine['level'],

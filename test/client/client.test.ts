@@ -111,6 +111,16 @@ test('a client and a worker say where they could not connect, and what to do', a
   ]);
 });
 
+test('a worker that cannot be made lets its process exit', () => {
+  const script = `
+    const { anthropic, defineAgent } = require('perdure');
+    const tools = [{ open: async () => { throw new Error('no tools'); } }];
+    const agents = [defineAgent({ name: 'agent', model: anthropic('claude-sonnet-5-6'), tools })];
+    require('perdure/worker').createWorker({ agents, address: '${rig.address}' }).catch(({ message }) => console.log(message));`;
+  const options = { cwd: __dirname, env: {}, encoding: 'utf8', timeout: 60_000 };
+  expect(execFileSync(process.execPath, ['-e', script], options)).toContain('no tools');
+});
+
 test('perdure/client loads no native module, no model SDK and no zod', () => {
   const script = "require('perdure/client'); console.log(Object.keys(require.cache).join('\\n'))";
   const loaded = execFileSync(process.execPath, ['-e', script], { cwd: __dirname, env: {}, encoding: 'utf8' });
