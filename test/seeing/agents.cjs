@@ -18,7 +18,7 @@ const tool = (name, run, more) =>
 const tools = [
   tool('flaky', (_, { attempt }) => (attempt > 1 ? 'private result' : Promise.reject(new Error('private error')))),
   tool('refuse', () => Promise.reject(new ToolError('No.'))),
-  tool('late', () => sleep(1000), { timeout: 50, retry: { maximumAttempts: 1 } }),
+  tool('late', () => sleep(3000), { timeout: 1000, retry: { maximumAttempts: 1 } }),
   tool('slow', () => sleep(HANG ? 60_000 : 0, 'ok'), { timeout: '1s' }),
 ];
 const model = (id) => anthropic(id, { retry: { ...retry, initialInterval: 700 } });
