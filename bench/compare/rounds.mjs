@@ -1,10 +1,6 @@
 // Times contestants against each other.
 import { existsSync, readFileSync } from 'node:fs';
-
-export const median = (values) => {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-};
+import { median } from '../median.mjs';
 
 /** The CPU time of a process and its threads, in milliseconds. Only Linux tells. */
 function cpuOf(pid) {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { median } from '../median.mjs';
 import { perdure } from './contestants.mjs';
-import { median } from './rounds.mjs';
 import { inRoot } from './stage.mjs';
 
 /** Seconds from starting the process until the worker polls, and until `--help` has printed and exited. */

@@ -1,6 +1,7 @@
 // Seconds from kill -9 to the next turn, with a second worker already polling and every setting at its default.
 import assert from 'node:assert/strict';
-import { call, median, senderOf, withFleet } from './support.mjs';
+import { median } from '../median.mjs';
+import { call, senderOf, withFleet } from './support.mjs';
 
 /** `at` is what the worker is doing when it dies. */
 const KINDS = {
@@ -11,7 +12,8 @@ const KINDS = {
   'in a once tool with reconcile': { tool: 'pay', at: 'pay', target: 20 },
 };
 
-export async function recovery({ rounds }) {
+/** For each of `kinds`, the seconds of each round. */
+export async function secondsToNextTurn({ rounds, kinds = Object.keys(KINDS) }) {
   let fleet;
   let trial;
   /** Kills the worker, the first time that it comes to the trial's place. */
@@ -33,22 +35,28 @@ export async function recovery({ rounds }) {
     return { text: 'Done.' };
   }
 
-  const rows = {};
+  const times = {};
   await withFleet({ model, host }, async (started) => {
     fleet = started;
     await fleet.addWorker().ready;
-    for (const [name, kind] of Object.entries(KINDS)) {
-      const seconds = [];
+    for (const name of kinds) {
+      times[name] = [];
       for (let round = 0; round < rounds; round++) {
         await fleet.addWorker().ready;
-        trial = { ...kind };
+        trial = { ...KINDS[name] };
         assert.equal((await (await fleet.client.start('recovery', { task: name })).result()).status, 'completed');
         assert(trial.killedAt, `No worker was killed ${name}.`);
-        seconds.push(Math.round((trial.nextTurnAt - trial.killedAt) / 100) / 10);
+        times[name].push(Math.round((trial.nextTurnAt - trial.killedAt) / 100) / 10);
       }
-      rows[name] = { 'median s': median(seconds), 'most s': Math.max(...seconds) };
     }
   });
+  return times;
+}
+
+export async function recovery({ rounds }) {
+  const rows = {};
+  for (const [name, seconds] of Object.entries(await secondsToNextTurn({ rounds })))
+    rows[name] = { 'median s': median(seconds), 'most s': Math.max(...seconds) };
   console.table(rows);
   return Object.fromEntries(
     Object.entries(KINDS).map(([name, { target }]) => [`${name} within ${target} s`, rows[name]['most s'] <= target]),

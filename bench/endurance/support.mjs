@@ -8,7 +8,6 @@ const config = fileURLToPath(new URL('config.mjs', import.meta.url));
 
 export const { senderOf } = fleets;
 export const call = (name, input) => ({ calls: [{ name, input }] });
-export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** Gives `work` a fleet, and fails if the mock refused any request. */
 export async function withFleet(options, work) {

@@ -1,6 +1,7 @@
 // One run of many turns. Each is a reply and a call with a 2 KiB result.
 import assert from 'node:assert/strict';
-import { call, median, memoryOf, senderOf, withFleet } from './support.mjs';
+import { median } from '../median.mjs';
+import { call, memoryOf, senderOf, withFleet } from './support.mjs';
 
 /** In hundredths of the run. A kill resets memory and would hide a leak, so one worker lives from 20 to 99. */
 const KILLS_AT = [4, 8, 12, 16, 20, 99];
