@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from './json';
 import type { ErrorCode, FieldError } from './outcome';
+import type { Limits } from './plan';
 
 export type RunStatus = 'completed' | 'limit_reached' | 'truncated' | 'refused' | 'cancelled' | 'failed';
 
@@ -36,6 +37,8 @@ export interface RunResult<Output = Json> {
   output?: Output;
   /** Why the run did not complete, and what to do about it. */
   reason?: string;
+  /** The limit that a `limit_reached` run must have raised. */
+  limit?: keyof Limits;
   turns: number;
   usage: Usage;
   /** Newest call first. Each list shows at most 200; `omitted` counts the rest. */
@@ -90,8 +93,8 @@ export type RunRecord =
       /** From scheduling the tool to its outcome, without any wait for approval. */
       ms: number;
     }
-  | { type: 'approval'; id: string; tool: string; input: string }
-  | { type: 'decision'; id: string; tool: string; approved: boolean; by?: string; reason?: string }
+  | { type: 'approval'; id: string; agent: string; tool: string; input: string }
+  | { type: 'decision'; id: string; tool: string; approved: boolean; edited?: true; by?: string; reason?: string }
   | { type: 'compaction'; turn: number }
   | { type: 'failover'; model: string; reason: string }
   | { type: 'end'; status: RunStatus; reason?: string };

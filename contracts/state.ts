@@ -31,6 +31,8 @@ export interface Delivery {
   limits?: Partial<Limits>;
   /** The sender saw that a cancel was under way, and means the run to go on after it. */
   afterCancel?: true;
+  /** Cancels the run. Temporal ignores a second request of its own, which a message since the first would outlive. */
+  cancel?: true;
 }
 
 /** Another run's state, or an earlier execution's. Without `execution` it is the latest one that has any. */

@@ -6,7 +6,6 @@ import {
   setHandler,
   uuid4,
 } from '@temporalio/workflow';
-import type { Scope } from '../contracts/activities';
 import { isJsonObject, type JsonObject, jsonBytes } from '../contracts/json';
 import { UPDATES } from '../contracts/names';
 import type { Approval, ApproveRequest, DecisionReceipt, DenyRequest } from '../contracts/run';
@@ -18,7 +17,7 @@ import { setPhase } from './display';
 import type { Run } from './run';
 
 export interface ApprovalRequest {
-  scope: Scope;
+  agent: string;
   tool: ToolRef;
   input: JsonObject;
 }
@@ -61,15 +60,15 @@ export class Approvals {
   /** Puts a call to a person and waits for the decision, or for its deadline. */
   async request(request: ApprovalRequest): Promise<Decision> {
     const { run } = this;
-    const { scope, tool, input } = request;
+    const { agent, tool, input } = request;
     const timeout = tool.policy.approvalTimeout;
     const id = uuid4().slice(0, 8);
     const at = (offset: number): string => new Date(Date.now() + offset).toISOString();
     const deadline = timeout === undefined ? undefined : at(timeout);
-    const approval = { id, run: run.id, agent: scope.agent, tool: tool.name, input, requestedAt: at(0), deadline };
+    const approval = { id, run: run.id, agent, tool: tool.name, input, requestedAt: at(0), deadline };
     const pending: Pending = { ...request, approval };
     this.pending.set(id, pending);
-    run.record({ type: 'approval', id, tool: tool.name, input: clip(JSON.stringify(input), 500) });
+    run.record({ type: 'approval', id, agent, tool: tool.name, input: clip(JSON.stringify(input), 500) });
     setPhase(run, 'waiting');
 
     const notifying = new CancellationScope();
@@ -104,9 +103,8 @@ export class Approvals {
   private async approve({ id, by, input }: ApproveRequest): Promise<DecisionReceipt> {
     const pending = this.pending.get(id);
     if (pending && input) {
-      const verdicts = await checkCalls(this.run, pending.scope, [{ tool: pending.tool, input }]).catch(
-        () => undefined,
-      );
+      const scope = { ...this.run.toolScope, agent: pending.agent };
+      const verdicts = await checkCalls(this.run, scope, [{ tool: pending.tool, input }]).catch(() => undefined);
       const [verdict] = verdicts ?? [];
       if (verdict?.kind === 'rejected') {
         const { field_errors: fieldErrors, last_error, message } = verdict.error;
@@ -126,7 +124,9 @@ export class Approvals {
     pending.decision = decision;
     const { approved, by } = decision;
     const reason = approved ? undefined : decision.reason;
-    this.run.record({ type: 'decision', id, tool: pending.tool.name, approved, by: by && clip(by, 200), reason });
+    const edited = approved && decision.input ? true : undefined;
+    const tool = pending.tool.name;
+    this.run.record({ type: 'decision', id, tool, approved, edited, by: by && clip(by, 200), reason });
     return { accepted: true };
   }
 }

@@ -57,11 +57,16 @@ export function assertWithinLimits(run: Run): void {
     const { models, onInvalidCall } = run.plan;
     const all = typeof onInvalidCall === 'object' ? [...models, onInvalidCall.repairWith] : models;
     const unpriced = all.find((model) => !isFullyPriced(model.price));
-    if (unpriced || usage.dollars === null)
+    if (unpriced || usage.dollars === null) {
+      // The plan's prices are pinned, so keeping the limit would stop every follow-up too.
+      delete limits.dollars;
       throw new Ending(
-        'failed',
-        `The run has a dollar limit, but ${unpriced?.id ?? 'a model that it used'} has no full price. Give the model a price option.`,
+        // Work that is done is kept, and not compensated.
+        run.state.turns ? 'limit_reached' : 'failed',
+        `The run has a dollar limit, but ${unpriced?.id ?? 'a model that it used'} has no full price. ` +
+          'For new runs, give the model a price option. This one goes on without that limit if you send it a message.',
       );
+    }
   }
   const [name] = reachedLimits(run);
   if (name) {
@@ -69,6 +74,7 @@ export function assertWithinLimits(run: Run): void {
     throw new Ending(
       'limit_reached',
       `The run reached its limit on ${name} (${limit}). Its work is kept: raise the limit to go on.`,
+      { limit: name },
     );
   }
   if (run.ledger.size >= MAX.effects)

@@ -19,9 +19,9 @@ export function toEnding(thrown: unknown = new Ending('cancelled')): Ending {
 }
 
 /** Does what an ending owes, and builds the result. */
-export async function conclude(run: Run, { status, reason, answer }: Ending): Promise<RunOutput> {
+export async function conclude(run: Run, { status, reason, result: given }: Ending): Promise<RunOutput> {
   const { state } = run;
-  const { text = answerText(run), output } = answer;
+  const { text = answerText(run), output, limit } = given;
   // What a completed run did stands, even if a follow-up fails.
   if (status === 'completed') run.ledger.seal();
   const compensation =
@@ -35,6 +35,7 @@ export async function conclude(run: Run, { status, reason, answer }: Ending): Pr
     text: jsonBytes([text, output]) > MAX.answerBytes ? clip(text, 50_000) : text,
     output,
     reason: status === 'cancelled' ? 'The run was cancelled.' : reason && clip(reason, 2 * MAX.errorChars),
+    limit,
     turns: state.turns,
     usage: state.usage,
     compensation,

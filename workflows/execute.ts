@@ -40,7 +40,12 @@ export async function execute(run: Run, step: ReadyStep, slots: Slots): Promise<
 async function approveAndRun(run: Run, step: ReadyStep, pass: Pass, slots: Slots): Promise<Attempted | undefined> {
   const { tool, verdict } = step;
   if (verdict.approval && !pass.approved.includes(verdict.approval)) {
-    const decision = await run.root.ask('approve', { scope: run.toolScope, tool, input: verdict.input ?? step.input });
+    // From a sub-agent this is a signal, so it holds no more than it must.
+    const decision = await run.root.ask('approve', {
+      agent: run.plan.agent,
+      tool: { name: tool.name, version: tool.version, policy: tool.policy },
+      input: verdict.input ?? step.input,
+    });
     if (!decision.approved) return refusal(denied(tool.name, decision.reason));
     pass.approved.push(verdict.approval);
     if (decision.input) return applyEdit(run, step, pass, decision.input);

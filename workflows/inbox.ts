@@ -14,7 +14,7 @@ export class Inbox {
   wakes = false;
   private outlivesCancel = false;
 
-  constructor(life: CancellationScope) {
+  constructor(private readonly life: CancellationScope) {
     setHandler(defineSignal<[Delivery | string]>(SIGNALS.send), (sent) => this.deliver(sent), {
       description: 'Sends the model a message. The input is a JSON string.',
     });
@@ -26,7 +26,12 @@ export class Inbox {
 
   deliver(sent: Delivery | string): void {
     try {
-      const { text, limits, afterCancel } = typeof sent === 'string' ? ({ text: sent } as Delivery) : sent;
+      const { text, limits, afterCancel, cancel } = typeof sent === 'string' ? ({ text: sent } as Delivery) : sent;
+      if (cancel) {
+        this.settle();
+        this.life.cancel();
+        return;
+      }
       if (text !== undefined || !limits) assertMessage('A message', text);
       Object.assign(this.limits, toLimits(limits, 'A message'));
       if (text) this.texts.push(text);
@@ -49,6 +54,11 @@ export class Inbox {
       run.record({ type: 'message', text: clip(text, 2000) });
       run.state.guards = freshGuards();
     }
-    if (!run.cancelled) this.wakes = false;
+    if (!run.cancelled) this.settle();
+  }
+
+  private settle(): void {
+    this.wakes = false;
+    this.outlivesCancel = false;
   }
 }
