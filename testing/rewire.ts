@@ -54,9 +54,11 @@ function modelFor({ name }: Agent, models: Models): Model {
   );
 }
 
-/** The agent with `model` in place of its own, its fallbacks and the one that repairs. */
+/** The agent with `model` in place of its own, its fallbacks and the one that repairs, and with the default router. */
 function withModel(agent: Agent, model: Model): Agent {
   const { onInvalidCall } = agent.plan;
   const repairs = typeof onInvalidCall === 'object' ? { repairWith: model.spec } : onInvalidCall;
-  return { ...agent, models: [model], plan: { ...agent.plan, models: [model.spec], onInvalidCall: repairs } };
+  // Any router may call an API, or wrap one that does.
+  const routing = typeof agent.routing === 'object' ? { ...agent.routing, router: undefined } : agent.routing;
+  return { ...agent, routing, models: [model], plan: { ...agent.plan, models: [model.spec], onInvalidCall: repairs } };
 }

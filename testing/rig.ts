@@ -19,7 +19,7 @@ import type { ScriptedModel } from './scripted-model';
 export interface RigRunOptions extends Partial<StartOptions> {
   /**
    * Answers in place of every model of the agent and its sub-agents. Give `{ name: model }` to script each agent on
-   * its own: one that is left out then fails the test if it is started.
+   * its own: one that is left out then fails the test if it is started. The lexical router replaces any other.
    */
   model?: Models;
   /** Each must strike, or the test fails. */

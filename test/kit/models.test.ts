@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Agent, agentTool, anthropic, defineAgent } from 'perdure';
+import { type Agent, agentTool, anthropic, defineAgent, modelRouter } from 'perdure';
 import type { RunResult } from 'perdure/client';
 import { recordedModel, scriptedModel } from 'perdure/testing';
 import { type MockApi, type ScriptLog, startMockApi } from '../support/mock-api';
@@ -45,6 +45,14 @@ describe("the rig's model", () => {
     const model = { boss: scriptedModel([ask, done]) };
     await expect(rig.run(boss, { model })).rejects.toThrow('clerk was started, but has no model');
     await expect(rig.run(boss, { model: { clark: model.boss } })).rejects.toThrow('the agents are: clerk, boss');
+  });
+
+  test('the lexical router stands in for one that asks a model', async () => {
+    const routing = { router: modelRouter(provider('real')), k: 1 };
+    const agent = defineAgent({ name: 'a', model: provider('real'), tools: [tool('ship'), tool('refund')], routing });
+    const model = scriptedModel([done]);
+    await rig.run(agent, { model, task: 'I want a refund.' });
+    expect(model.requests[0].messages[0]).toMatchObject({ loads: ['refund'] });
   });
 
   test('a request past the end of a script fails the test', async () => {
