@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { type Call, callsIn } from '../contracts/conversation';
 import type { Reply } from '../contracts/model';
 import { type Model, ModelError } from '../index';
 import {
@@ -18,7 +19,10 @@ import {
 export interface RecordedModelOptions {
   /** A real model. With it, the file is written anew from that model's replies. Without it, the file is played. */
   record?: Model;
-  /** What to keep out of the file and out of comparisons: secrets, and values that change, such as times. */
+  /**
+   * A text is a secret, kept out of the whole file. A regular expression matches values that change, such as times: it
+   * applies to the requests that are compared, and never to the replies that are played.
+   */
   mask?: (string | RegExp)[];
 }
 
@@ -32,37 +36,60 @@ export function recordedModel(file: string, { record, mask = [] }: RecordedModel
   // An unset variable would otherwise mask nothing, without a word.
   if (!mask.every((each) => each instanceof RegExp || (typeof each === 'string' && each)))
     throw new Error('recordedModel: mask takes regular expressions, and texts that are not empty.');
+  const hide = hiding(mask);
+  const secrets = mask.filter((each) => typeof each === 'string');
+  return record ? recorder(file, record, hide, secrets) : player(file, hide);
+}
+
+function hiding(mask: (string | RegExp)[]): Hide {
   const patterns = mask.map((each) =>
     typeof each === 'string' ? each : new RegExp(each, `${each.flags.replace('g', '')}g`),
   );
-  const hide: Hide = (value) =>
+  return (value) =>
     JSON.parse(JSON.stringify(value), (_, item: unknown) =>
       typeof item === 'string'
         ? patterns.reduce<string>((text, pattern) => text.replaceAll(pattern, '[masked]'), item)
         : item,
     );
-  return record ? recorder(file, record, hide) : player(file, hide);
 }
 
-function recorder(file: string, model: Model, hide: Hide): RecordedModel {
+/** Such a call cannot be recorded: as it is, it gives the secret away, and masked, it misleads the real tool. */
+function callWithSecret({ content }: Reply, secrets: string[]): Call | undefined {
+  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  return callsIn(content).find(({ input, malformed }) =>
+    forms.some((form) => (malformed?.raw ?? JSON.stringify(input)).includes(form)),
+  );
+}
+
+function recorder(file: string, model: Model, hide: Hide, secrets: string[]): RecordedModel {
   // The settings hold whatever the user added to the request's body.
   const { settings: _, ...spec } = model.spec;
   const recording: Recording = { format: FORMAT, version: VERSION, model: spec, exchanges: [] };
   const requests: Entry[][] = [];
+  const hideSecrets = hiding(secrets);
+  let refusal: Error | undefined;
   return {
     spec: model.spec,
     async reply(request, options) {
       const reply = await model.reply(request, options);
+      const call = callWithSecret(reply, secrets);
+      if (call) {
+        refusal ??= new Error(
+          `Cannot record ${file}: a call to ${call.name} holds a text from mask, so playing it would give the tool [masked]. Pass a secret to the tool in the run's context, or mask a value that is no secret with a regular expression.`,
+        );
+        throw new ModelError(refusal.message, { retryable: false });
+      }
       const sent = entriesOf(request, hide);
       const after = requests.findLastIndex((earlier) => sharedLength(earlier, sent) === earlier.length);
       const known = requests[after];
       requests.push(sent);
-      recording.exchanges.push({ ...(known && { after }), sent: sent.slice(known?.length), reply: hide(reply) });
+      recording.exchanges.push({ ...(known && { after }), sent: sent.slice(known?.length), reply: hideSecrets(reply) });
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, `${JSON.stringify(recording, null, 2)}\n`);
       return reply;
     },
     assertDone() {
+      if (refusal) throw refusal;
       if (!requests.length) throw new Error(`Nothing was recorded to ${file}, since ${spec.id} gave no reply.`);
     },
   };

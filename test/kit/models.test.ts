@@ -105,6 +105,22 @@ describe('a recording', () => {
     await expect(rig.run(subject(change), { model: recordedModel(file, { mask }) })).rejects.toThrow(message);
   });
 
+  test('plays the arguments that a pattern matches, and refuses to record a secret in them', async () => {
+    const other = join(scratch, 'arguments.json');
+    const request = { instructions: '', tools: [], messages: [{ role: 'user', text: 'Go.' }] } as never;
+    const recording = (input, mask) => recordedModel(other, { record: scriptedModel([call('book', input)]), mask });
+    await recording({ at: '10:30' }, [/\d+:\d+/]).reply(request, {});
+    const { content } = await recordedModel(other, { mask: [/\d+:\d+/] }).reply(request, {});
+    expect(content).toMatchObject([{ input: { at: '10:30' } }]);
+
+    for (const input of [{ login: { password } }, { [password]: true }]) {
+      const model = recording(input, [password]);
+      await expect(model.reply(request, {})).rejects.toThrow('a call to book holds a text from mask');
+      expect(model.assertDone).toThrow('a call to book');
+    }
+    expect(readFileSync(other, 'utf8')).not.toContain('hunter');
+  });
+
   test('must be played to its end', async () => {
     const options = { model: recordedModel(file, { mask }), limits: { turns: 1 } };
     await expect(rig.run(subject(), options)).rejects.toThrow('has 2 replies, but the run used only 1');
