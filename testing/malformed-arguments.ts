@@ -19,7 +19,7 @@ const CHECKED_FORMATS = ['email', 'uri', 'uuid', 'date', 'date-time', 'ipv4', 'i
 /** Bounds beyond this are a type's own, such as the largest safe integer, or too large to write out. */
 const LARGEST = { number: 1e15, size: 100_000 };
 
-/** Breaks each rule of a schema, one at a time, starting from `valid` or from a guess at valid arguments. */
+/** Breaks the rules of a schema, one at a time, starting from `valid` or from a guess at valid arguments. */
 export function deriveMalformed(root: JsonSchema, valid?: JsonObject): Malformed[] {
   function resolve(node: Json | undefined, hops = 0): JsonSchema {
     const { $ref, ...rest } = mapOf(node);
@@ -48,10 +48,21 @@ export function deriveMalformed(root: JsonSchema, valid?: JsonObject): Malformed
       return Object.fromEntries(
         listOf(schema.required).map((key) => [key, sample(mapOf(schema.properties)[String(key)], depth + 1)]),
       );
+    if (schema.prefixItems) return listOf(schema.prefixItems).map((item) => sample(item, depth + 1));
     if (type === 'array') return Array(Number(schema.minItems ?? 0)).fill(sample(schema.items, depth + 1));
     if (type === 'string') return 'a'.repeat(Number(schema.minLength ?? 1));
     const least = Number(schema.minimum ?? Number(schema.exclusiveMinimum ?? 0) + 1);
     return type === 'boolean' ? true : Math.min(Math.max(least, 1), Number(schema.maximum ?? Infinity));
+  }
+
+  /** The schemas of an object's named fields, and of one entry if it is a record. */
+  function fieldsOf(schema: JsonSchema, value: JsonObject): [string, Json][] {
+    const { properties, additionalProperties: entry, patternProperties, propertyNames } = schema;
+    const named = Object.entries(mapOf(properties));
+    if (!isJsonObject(entry) || patternProperties) return named;
+    const keys = [...Object.keys(value), String(sample({ type: 'string', ...resolve(propertyNames) }, 0))];
+    const key = keys.find((each) => !Object.hasOwn(mapOf(properties), each));
+    return key === undefined ? named : [...named, [key, entry]];
   }
 
   function* breakAll(node: Json | undefined, given: Json | undefined, depth: number): Generator<Broken> {
@@ -61,11 +72,12 @@ export function deriveMalformed(root: JsonSchema, valid?: JsonObject): Malformed
     if (depth)
       for (const [flaw, bad] of breakValue(schema, typesOf(schema), () => sample(schema.items, depth + 1)))
         yield { path: [], flaw, value: bad };
-    if (Array.isArray(value) && schema.items && !schema.prefixItems)
-      for (const item of breakAll(schema.items, value[0], depth + 1))
-        yield { ...item, path: [0, ...item.path], value: [item.value, ...value.slice(1)] };
-    if (!isJsonObject(value) || !schema.properties) return;
-    for (const [key, field] of Object.entries(mapOf(schema.properties))) {
+    if (Array.isArray(value))
+      for (const [at, member] of itemsOf(schema).entries())
+        for (const item of breakAll(member, value[at], depth + 1))
+          yield { ...item, path: [at, ...item.path], value: value.toSpliced(at, 1, item.value) };
+    if (!isJsonObject(value)) return;
+    for (const [key, field] of fieldsOf(schema, value)) {
       const { [key]: held, ...others } = value;
       if (listOf(schema.required).includes(key)) yield { path: [key], flaw: 'missing', value: others };
       for (const inner of breakAll(field, held, depth + 1))
@@ -86,15 +98,23 @@ export function deriveMalformed(root: JsonSchema, valid?: JsonObject): Malformed
   ];
 }
 
+/** The schemas of a tuple's items, and of the first item of a list or of a tuple's rest. */
+function itemsOf({ prefixItems, items }: JsonSchema): Json[] {
+  return [...listOf(prefixItems), ...(items ? [items] : [])];
+}
+
 function* breakValue(schema: JsonSchema, types: Json[] | undefined, item: () => Json): Generator<[string, Json]> {
   for (const [type, value] of Object.entries(STRANGERS))
     if (types && !types.includes(type)) yield [`the wrong type (${JSON.stringify(value)})`, value];
   if (schema.enum || schema.const !== undefined) yield ['not an allowed value', 'none of these'];
   if (CHECKED_FORMATS.includes(String(schema.format))) yield [`not in the format ${schema.format}`, 'some text'];
-  const { pattern } = schema;
+  const { pattern, multipleOf } = schema;
   const mismatch =
     typeof pattern === 'string' ? ['?!', 'some text', ''].find((text) => !matches(pattern, text)) : undefined;
   if (mismatch !== undefined) yield ['against the pattern', mismatch];
+  // Whole where it can be, so that an integer breaks this rule and not its type.
+  if (typeof multipleOf === 'number')
+    yield [`against multipleOf ${multipleOf}`, multipleOf > 1 ? multipleOf + 1 : multipleOf / 2];
 
   const bounds: [string, number, keyof typeof LARGEST, (n: number) => Json][] = [
     ['minimum', -1, 'number', Number],

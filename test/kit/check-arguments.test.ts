@@ -4,7 +4,7 @@ import { tool } from '../support/runs';
 
 const taking = (shape) => tool('search', { input: z.object(shape) });
 
-test('breaks each rule of a schema, and never runs the tool', async () => {
+test('breaks the rules of a schema, and never runs the tool', async () => {
   const node = z.object({
     name: z.string(),
     get children() {
@@ -22,6 +22,8 @@ test('breaks each rule of a schema, and never runs the tool', async () => {
       .min(1)
       .max(2),
     tree: node,
+    stock: z.record(z.string(), z.int().max(3)),
+    pair: z.tuple([z.string(), z.int().multipleOf(5)]),
   });
   const cases = await checkArguments(search);
   expect(cases.map(({ field, flaw }) => `${field} ${flaw}`)).toEqual(
@@ -40,6 +42,9 @@ test('breaks each rule of a schema, and never runs the tool', async () => {
       'skus against maxItems 2',
       'skus.0 against the pattern',
       'tree.children.0.name missing',
+      'stock.a against maximum 3',
+      'pair.0 the wrong type (true)',
+      'pair.1 against multipleOf 5',
       'invented_field not in the schema',
     ]),
   );
