@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { makeAttempts } from '../contracts/attempts';
 import { malformedArguments } from '../contracts/errors';
-import { isJsonObject, type JsonObject } from '../contracts/json';
+import type { JsonObject } from '../contracts/json';
 import { type CallError, type InlineImage, type Outcome, outcomeText } from '../contracts/outcome';
+import { parseArguments } from '../contracts/parse-arguments';
 import { DEFAULT_INLINE_BYTES } from '../contracts/plan';
 import { schemaHint } from '../contracts/schema-hint';
-import { messageOf } from '../contracts/text';
 import { attempt, fallBack, reconcile, toOutcome } from './attempt-tool';
 import type { Bounds } from './bound-result';
 import { parseCall } from './check-call';
@@ -31,24 +31,15 @@ export interface CallResult {
  */
 export async function callTool(tool: Tool, input: JsonObject | string, options: CallOptions = {}): Promise<CallResult> {
   if (tool.delegate) throw new Error(`${tool.name} starts the agent ${tool.delegate.agent}, which needs a run.`);
-  const raw = readArguments(tool, input);
-  const parsed = 'error' in raw ? raw : await parseCall(tool, tool.version, raw.input);
+  const call = parseArguments(typeof input === 'string' ? input : JSON.stringify(input), true);
+  const parsed = call.malformed
+    ? { error: malformedArguments(tool.name, call.malformed) }
+    : await parseCall(tool, tool.version, call.input);
   const outcome: Outcome =
     'error' in parsed
       ? { error: { ...parsed.error, schema_hint: schemaHint(tool.inputSchema) } }
       : await attemptAll(tool, parsed.args, options);
   return { text: outcomeText(outcome), error: outcome.error, images: (outcome.images ?? []) as InlineImage[] };
-}
-
-function readArguments(tool: Tool, given: JsonObject | string): { input: JsonObject } | { error: CallError } {
-  const raw = typeof given === 'string' ? given : JSON.stringify(given);
-  try {
-    const input: unknown = JSON.parse(raw.trim() || '{}');
-    if (!isJsonObject(input)) throw new Error('This is JSON, but not an object.');
-    return { input };
-  } catch (error) {
-    return { error: malformedArguments(tool.name, { raw, error: messageOf(error) }) };
-  }
 }
 
 async function attemptAll(

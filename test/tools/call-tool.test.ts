@@ -7,6 +7,7 @@ test('a call outside a run is coerced, retried and answered as the model would r
   const flaky = tool('flaky', { retry: quick, run: ({ n }, { attempt }) => (attempt < 3 ? fail('reset') : { n }) });
   expect(await read(flaky, '{"n":"5"}')).toEqual({ n: 5 });
   expect(await read(flaky, '{"n":')).toMatchObject({ error: 'MALFORMED_ARGUMENTS', raw_arguments: '{"n":' });
+  expect(await read(flaky, '{"n":1e999}')).toMatchObject({ error: 'MALFORMED_ARGUMENTS' });
   expect(await read(flaky, '{"m":1}')).toMatchObject({ error: 'VALIDATION_FAILED', schema_hint: { type: 'object' } });
   expect(flaky.ran).toHaveLength(3);
 });
