@@ -8,3 +8,12 @@ export function refuseUnknownSettings(options: object, known: readonly string[],
     `${owner}: ${unknown} is no setting. The nearest are ${nearestFirst(unknown, known).slice(0, 3).join(', ')}.`,
   );
 }
+
+type Defined<Settings> = { [Key in keyof Settings]: Exclude<Settings[Key], undefined> };
+
+/** Spread over defaults, a setting that is `undefined` would erase its default. */
+export function withoutUndefined<Settings extends object>(settings: Settings | undefined): Defined<Settings> {
+  return Object.fromEntries(
+    Object.entries(settings ?? {}).filter(([, value]) => value !== undefined),
+  ) as Defined<Settings>;
+}

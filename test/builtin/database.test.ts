@@ -173,7 +173,7 @@ describeWithPostgres('search_database on PostgreSQL', () => {
       expect(`${message} ${cause}`).not.toContain('hunter2');
     }
     // The server quotes the user's name, which here is also the password.
-    expect((await failure(withPassword('tester'))).message).toContain('for user "***"');
+    expect((await failure(withPassword('tester'))).message).toContain('for user "[redacted]"');
     process.env.PGPASSWORD = server.password;
     const { message } = await failure(withPassword(''));
     delete process.env.PGPASSWORD;

@@ -1,3 +1,4 @@
+import { withoutUndefined } from '../settings';
 import type { PolicyOptions, RunContext } from '../tool';
 
 /** What every built-in tool accepts besides its own settings. */
@@ -13,10 +14,9 @@ type Identity = PolicyOptions & { name: string; description: string };
 
 /** A built-in tool's name, description and policy with the user's options laid over them, to spread into `defineTool`. */
 export function withOptions<Args>(own: Identity, options: BuiltinOptions<Args>): BuiltinOptions<Args> & Identity {
-  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   return {
     ...own,
-    ...given,
+    ...withoutUndefined(options),
     description: options.description ? `${own.description}\n\n${options.description}` : own.description,
     retry: { ...own.retry, ...options.retry },
   };

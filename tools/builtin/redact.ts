@@ -1,4 +1,13 @@
-/** `text` without `secret`. Servers and drivers quote what they were sent, and errors end up in history. */
-export function redact(text: string, secret: string | undefined): string {
-  return secret ? text.replaceAll(secret, '***').replaceAll(encodeURIComponent(secret), '***') : text;
+export type Redact = (text: string) => string;
+
+/** Hides secrets, also as JSON or a URL spells them. Servers quote what they were sent, and errors end up in history. */
+export function redactor(secrets: readonly (string | undefined)[]): Redact {
+  const forms = secrets
+    .flatMap((secret) =>
+      secret ? [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())] : [],
+    )
+    .sort((a, b) => b.length - a.length);
+  if (!forms.length) return (text) => text;
+  const pattern = new RegExp(forms.map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  return (text) => text.replace(pattern, '[redacted]');
 }

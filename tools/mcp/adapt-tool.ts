@@ -4,16 +4,17 @@ import { mapOf } from '../../contracts/json-schema';
 import type { FieldError } from '../../contracts/outcome';
 import { type Effect, RESERVED_TOOL_NAMES } from '../../contracts/plan';
 import { assembleTool } from '../assemble-tool';
+import type { Redact } from '../builtin/redact';
 import { toFieldErrors } from '../schema/field-errors';
 import { TOOL_NAME } from '../schema/object-root';
+import { withoutUndefined } from '../settings';
 import type { Tool, ToolContext } from '../tool';
 import { ajvValidator } from './ajv-validator';
 import { type Connection, RAN_BEFORE_FAILING } from './connection';
 import { inputContract } from './input-contract';
 import { standIn } from './names';
-import { type McpOptions, SHARED_SETTINGS, withoutUndefined } from './options';
+import { type McpOptions, SHARED_SETTINGS } from './options';
 import { readError, readResult } from './read-result';
-import type { Redact } from './redact';
 
 /** Stands for a result that broke its schema. The server's data is checked before images and text are joined to it. */
 class Violation {
@@ -25,7 +26,7 @@ export function adaptTool(listed: JsonObject, options: McpOptions, connection: C
   const { name, description, title, inputSchema, outputSchema } = listed;
   if (!isJsonObject(inputSchema)) throw new Error('it has no input schema');
   if (mapOf(listed.execution).taskSupport === 'required') throw new Error('it runs only as an MCP task');
-  const own = withoutUndefined<unknown>({ ...options.tools?.[String(name)] });
+  const own = withoutUndefined<Record<string, unknown>>({ ...options.tools?.[String(name)] });
   const shared = withoutUndefined(Object.fromEntries(SHARED_SETTINGS.map((key) => [key, options[key]])));
   const effect = (own.effect ?? options.effect ?? effectOf(mapOf(listed.annotations))) as Effect;
   const validate = isJsonObject(outputSchema) ? ajvValidator(outputSchema) : undefined;

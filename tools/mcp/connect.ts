@@ -2,9 +2,10 @@ import type * as Sdk from '@modelcontextprotocol/client';
 import type * as StdioSdk from '@modelcontextprotocol/client/stdio';
 import { loadPeer } from '../../contracts/load-peer';
 import { messageOf } from '../../contracts/text';
+import type { Redact } from '../builtin/redact';
+import { withoutUndefined } from '../settings';
 import { ToolError } from '../tool-error';
-import { type McpOptions, withoutUndefined } from './options';
-import type { Redact } from './redact';
+import type { McpOptions } from './options';
 
 const PACKAGE = '@modelcontextprotocol/client';
 const MOST_MESSAGE_BYTES = 32 * 1024 * 1024;

@@ -2,6 +2,7 @@ import { canonicalJson, type Json, type JsonObject, nestsDeeperThan } from '../.
 import { mapOf } from '../../contracts/json-schema';
 import { MAX } from '../../contracts/sizes';
 import { clip, messageOf, nearestFirst } from '../../contracts/text';
+import { redactor } from '../builtin/redact';
 import { toContent } from '../to-content';
 import type { OpenTools, Tool } from '../tool';
 import { adaptTool } from './adapt-tool';
@@ -9,7 +10,7 @@ import { connect } from './connect';
 import { Connection } from './connection';
 import { listTools } from './list-tools';
 import type { McpOptions } from './options';
-import { redactorFor } from './redact';
+import { secretsOf } from './secrets';
 
 type Warn = (message: string) => void;
 
@@ -19,7 +20,7 @@ export async function openServer(
   owner: string,
   report: Warn,
 ): Promise<OpenTools> {
-  const redact = redactorFor(options);
+  const redact = redactor(secretsOf(options));
   // A server's words go to a terminal here, so they may hold no control characters.
   const say = (message: string): string => `${owner}: ${clip(redact(message).replace(/\p{Cc}+/gu, ' '), 1000)}`;
   const warn: Warn = (message) => report(say(message));

@@ -88,7 +88,3 @@ export function checkOptions(options: McpOptions, owner: string): void {
     toPolicy({ effect: 'once', ...settings }, `${owner}: tools.${tool}`);
   }
 }
-
-export function withoutUndefined<Value>(record: Record<string, Value | undefined> = {}): Record<string, Value> {
-  return Object.fromEntries(Object.entries(record).filter((entry): entry is [string, Value] => entry[1] !== undefined));
-}

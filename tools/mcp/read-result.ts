@@ -2,9 +2,9 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client'
 import { canonicalJson } from '../../contracts/json';
 import type { ImageType } from '../../contracts/outcome';
 import { formatBytes } from '../../contracts/sizes';
+import type { Redact } from '../builtin/redact';
 import { image } from '../image';
 import { ToolError } from '../tool-error';
-import type { Redact } from './redact';
 
 /** A result as the model should read it. Servers often say one thing twice, as text and as data: it is kept once. */
 export function readResult({ content = [], structuredContent }: CallToolResult): unknown {

@@ -2,7 +2,7 @@ import type Pg from 'pg';
 import { loadPeer } from '../../../contracts/load-peer';
 import { messageOf } from '../../../contracts/text';
 import { ToolError } from '../../tool-error';
-import { redact } from '../redact';
+import { redactor } from '../redact';
 import { type Cell, type Engine, type Kind, quoteName, RESULT_BYTES, START_UP, tooLarge, tooSlow } from './engine';
 
 const TABLES = `SELECT nspname, relname, pg_table_is_visible(c.oid) FROM pg_class c
@@ -70,7 +70,7 @@ export function postgres(address: string): Engine {
       const { code = '' } = error as { code?: string };
       if (bytes > RESULT_BYTES) throw tooLarge();
       if (code === '57014') throw tooSlow(timeoutMs);
-      const message = `PostgreSQL: ${redact(messageOf(error), password)}`;
+      const message = `PostgreSQL: ${redactor([password])(messageOf(error))}`;
       throw LASTING_FAILURE.test(code) ? new ToolError(message) : new Error(message);
     } finally {
       signal?.removeEventListener('abort', hangUp);

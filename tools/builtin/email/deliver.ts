@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import type SmtpConnection from 'nodemailer/lib/smtp-connection';
 import { messageOf } from '../../../contracts/text';
 import { ToolError } from '../../tool-error';
-import { redact } from '../redact';
+import { redactor } from '../redact';
 import { nodemailer, type SmtpServer } from './smtp-server';
 
 export interface Delivery {
@@ -51,7 +51,7 @@ export async function deliver(server: SmtpServer, delivery: Delivery, signal: Ab
     connection.quit();
   } catch (error) {
     const { responseCode = 0, code } = Object(error) as { responseCode?: number; code?: string };
-    const reason = redact(messageOf(error), server.auth?.pass);
+    const reason = redactor([server.auth?.pass])(messageOf(error));
     const refused = responseCode >= 400 && responseCode < 600;
     if (handedOver && !refused)
       throw new Error(`The email was sent to the mail server, which did not confirm it: ${reason}`);

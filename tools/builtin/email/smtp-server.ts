@@ -1,5 +1,6 @@
 import type { ConnectionOptions } from 'node:tls';
 import { loadPeer } from '../../../contracts/load-peer';
+import { withoutUndefined } from '../../settings';
 
 /** Where to send mail: `url`, or `host` with the rest. */
 export interface SmtpOptions {
@@ -31,8 +32,7 @@ export function toSmtpServer({ url, ...fields }: SmtpOptions): SmtpServer {
   // Checked first, because a parser's error would quote the password.
   if (url !== undefined && !(/^smtps?:\/\/[^/?#]+\/?(\?[^@]*)?$/.test(url) && URL.canParse(url)))
     throw new Error('emailTool: write url as smtp://USER:PASSWORD@HOST:PORT, with special characters percent-encoded.');
-  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-  const server: SmtpServer = { ...parseConnectionUrl(url), ...Object.fromEntries(given) };
+  const server: SmtpServer = { ...parseConnectionUrl(url), ...withoutUndefined(fields) };
   const { host, port = 587, auth, ignoreTLS } = server;
   if (!host) throw new Error('emailTool: give url or host. There is no default mail server.');
   if (!Number.isInteger(port) || port < 1 || port > 65_535) throw new Error('emailTool: port must be from 1 to 65535.');
