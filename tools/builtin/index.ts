@@ -6,6 +6,6 @@ export {
   indexDocuments,
   type SkippedFile,
 } from './documents/index-documents';
-export { type DocumentSearchOptions, documentSearchTool } from './documents/search-tool';
+export { type DocumentSearchToolOptions, documentSearchTool } from './documents/search-tool';
 export { type EmailToolOptions, emailTool } from './email/email-tool';
 export { type PythonToolOptions, pythonTool } from './python/python-tool';

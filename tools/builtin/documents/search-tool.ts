@@ -53,7 +53,7 @@ const output = z.object({
 
 type Args = z.output<typeof input>;
 
-export interface DocumentSearchOptions extends BuiltinOptions<Args> {
+export interface DocumentSearchToolOptions extends BuiltinOptions<Args> {
   /** What `perdure index` or `indexDocuments` built. Default `.perdure/documents.db`. */
   index?: string;
   /** The model that the index was built with. Without it, search is BM25 alone. */
@@ -61,7 +61,7 @@ export interface DocumentSearchOptions extends BuiltinOptions<Args> {
 }
 
 /** The `search_documents` tool. It opens the index at each call, so the index may be built or updated later. */
-export function documentSearchTool(options: DocumentSearchOptions = {}): Tool<Args, z.input<typeof output>> {
+export function documentSearchTool(options: DocumentSearchToolOptions = {}): Tool<Args, z.input<typeof output>> {
   const { index = DEFAULT_INDEX, embeddings, ...overrides } = options;
   const reader = new IndexReader(resolve(index));
   const description = [
