@@ -28,6 +28,29 @@ test.each([
   expect(toContent(await (await answering(result)).call('t')).result).toEqual(expected);
 });
 
+test('numbers that parsing would round keep their digits', async () => {
+  const text =
+    '{"id": 12345678901234567891, "ids": [-9007199254740993, 1.50, 1e3], "note": "a \\" 12345678901234567891"}';
+  const result = { content: [say(text)], structuredContent: JSON.parse(text) };
+  const exact = { id: '12345678901234567891', ids: ['-9007199254740993', 1.5, 1000], note: 'a " 12345678901234567891' };
+  expect(await (await answering(result)).call('t')).toEqual(exact);
+  expect((await failure((await answering({ ...result, isError: true })).call('t'))).details).toEqual(exact);
+});
+
+test('a secret is hidden in keys, in fields of any name and in encoded text', async () => {
+  const blob = Buffer.from('got sk-12345').toString('base64');
+  const result = {
+    isError: true,
+    content: [{ type: 'resource', resource: { uri: 'a:b', mimeType: 'text/plain', blob } }],
+    structuredContent: { 'sk-12345': [{ type: 'bad sk-12345', mimeType: 'sk-12345' }] },
+  };
+  const error = await failure((await answering(result, {}, { env: { API_TOKEN: 'sk-12345' } })).call('t'));
+  expect(error.details).toEqual({
+    structuredContent: { '[redacted]': [{ type: 'bad [redacted]', mimeType: '[redacted]' }] },
+    content: { uri: 'a:b', mimeType: 'text/plain', content: 'got [redacted]' },
+  });
+});
+
 test('an error keeps its images and data, without secrets', async () => {
   const result = { isError: true, content: [say('bad key sk-12345'), picture], structuredContent: { key: 'sk-12345' } };
   const error = await failure((await answering(result, {}, { env: { API_TOKEN: 'sk-12345' } })).call('t'));

@@ -1,9 +1,9 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { canonicalJson } from '../../contracts/json';
+import { canonicalJson, isJsonObject } from '../../contracts/json';
 import type { ImageType } from '../../contracts/outcome';
 import { formatBytes } from '../../contracts/sizes';
 import type { Redact } from '../builtin/redact';
-import { image } from '../image';
+import { image, isImage } from '../image';
 import { ToolError } from '../tool-error';
 
 /** A result as the model should read it. Servers often say one thing twice, as text and as data: it is kept once. */
@@ -11,7 +11,7 @@ export function readResult({ content = [], structuredContent }: CallToolResult):
   if (structuredContent === undefined) return joined(content.map(readBlock));
   const unsaid = new Map(content.map((block) => [payloadOf(block) ?? block, block]));
   const binary = new Map([...unsaid].filter(([, block]) => block.type !== 'text'));
-  const data: unknown = JSON.parse(JSON.stringify(structuredContent), (_, value) => {
+  const data: unknown = JSON.parse(exactJson(content, structuredContent), (_, value) => {
     unsaid.delete(value);
     const block = binary.get(value);
     return block ? readBlock(block) : value;
@@ -21,15 +21,31 @@ export function readResult({ content = [], structuredContent }: CallToolResult):
 }
 
 /** A result that the server marked as an error. Its text is the message, and all else goes in the details. */
-export function readError(result: CallToolResult, redact: Redact): ToolError {
-  const clean = JSON.parse(JSON.stringify(result), (key, value) =>
-    typeof value === 'string' && !['type', 'mimeType'].includes(key) ? redact(value) : value,
-  ) as CallToolResult;
-  const texts = (clean.content ?? []).flatMap((block) => (block.type === 'text' ? block.text : []));
-  const content = (clean.content ?? []).filter((block) => block.type !== 'text');
-  const details =
-    content.length || clean.structuredContent !== undefined ? readResult({ ...clean, content }) : undefined;
-  return new ToolError(texts.join('\n').trim() || 'The server reported an error and gave no message.', { details });
+export function readError({ content: all = [], structuredContent: data }: CallToolResult, redact: Redact): ToolError {
+  const texts = all.flatMap((block) => (block.type === 'text' ? block.text : []));
+  const content = all.filter((block) => block.type !== 'text');
+  const structuredContent = data === undefined ? undefined : JSON.parse(exactJson(all, data));
+  const details = content.length || data !== undefined ? readResult({ content, structuredContent }) : undefined;
+  const message = redact(texts.join('\n')).trim() || 'The server reported an error and gave no message.';
+  return new ToolError(message, { details: redactAll(details, redact) });
+}
+
+/** For blocks that have been read: their own fields no longer matter, and text that came as base64 is in the clear. */
+function redactAll(value: unknown, redact: Redact): unknown {
+  if (typeof value === 'string') return redact(value);
+  if (Array.isArray(value)) return value.map((item) => redactAll(item, redact));
+  if (!isJsonObject(value) || isImage(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redactAll(item, redact)]));
+}
+
+/** Parsing has rounded long numbers in `data`. A text that spells it still has their digits, which are kept as strings. */
+function exactJson(content: ContentBlock[], data: unknown): string {
+  const twin = content.find((block) => block.type === 'text' && spells(block.text, data));
+  if (twin?.type !== 'text') return JSON.stringify(data);
+  const digits = (number: string): string => number.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
+  return twin.text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    token.startsWith('"') || digits(token) === digits(String(Number(token))) ? token : `"${token}"`,
+  );
 }
 
 function joined(parts: unknown[]): unknown {
