@@ -43,6 +43,16 @@ test('each unusable tool is left out with a warning, and the rest work', async (
   for (const { name } of bad) expect(server.warnings.join()).toContain(`${JSON.stringify(name)} is left out`);
 });
 
+test.each([
+  [{ tools: { look: { key: () => 'k' } } }, 'the settings for look: key is used only by run-once tools'],
+  [{ tools: { look: { settle: '1s' } } }, "the settings for look: settle needs effect: 'once'"],
+  [{ tools: { look: { name: 'a b' } } }, 'a name must be'],
+  [{ tools: { look: { name: 'put' } } }, 'two tools are named put'],
+  [{ needsApproval: 'yes' }, 'needsApproval must be'],
+])("a mistake in the user's settings stops the start: %j", async (options, message) => {
+  await expect(scripted({ tools: [listed('look', READ), listed('put')] }, options)).rejects.toThrow(message);
+});
+
 test("a tool's settings override the server's, and those override annotations", async () => {
   const tools = [listed('plain'), listed('look', READ), listed('put', { annotations: { idempotentHint: true } })];
   const server = await scripted(

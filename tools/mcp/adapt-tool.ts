@@ -13,7 +13,7 @@ import { ajvValidator } from './ajv-validator';
 import { type Connection, RAN_BEFORE_FAILING } from './connection';
 import { inputContract } from './input-contract';
 import { standIn } from './names';
-import { type McpOptions, SHARED_SETTINGS } from './options';
+import { type McpOptions, type McpToolOptions, SHARED_SETTINGS } from './options';
 import { readError, readResult } from './read-result';
 
 /** Stands for a result that broke its schema. The server's data is checked before images and text are joined to it. */
@@ -21,23 +21,37 @@ class Violation {
   constructor(readonly errors: FieldError[]) {}
 }
 
+const NO_CHECKS = { inputSchema: {} } as Tool;
+
+/** What the user chose for a tool, over what its annotations say. */
+function chosenFor({ name, annotations }: JsonObject, options: McpOptions): McpToolOptions & { effect: Effect } {
+  const own = withoutUndefined(options.tools?.[String(name)]);
+  const shared = withoutUndefined(Object.fromEntries(SHARED_SETTINGS.map((key) => [key, options[key]])));
+  const effect = own.effect ?? options.effect ?? effectOf(mapOf(annotations));
+  const retry = { ...options.retry, ...own.retry };
+  return { ...shared, ...(effect !== 'once' && { settle: undefined }), ...own, retry, effect };
+}
+
+/** Throws for a mistake in the user's settings. A blank tool carries them, so that no fault of the server's counts. */
+export function checkSettings(listed: JsonObject, options: McpOptions): void {
+  const settings = { name: 'blank', description: 'Blank.', run: () => null, ...chosenFor(listed, options) };
+  assembleTool(settings, NO_CHECKS, `the settings for ${listed.name}`);
+}
+
 /** One of a server's tools as a `Tool`. Throws if it cannot be used. */
 export function adaptTool(listed: JsonObject, options: McpOptions, connection: Connection, redact: Redact): Tool {
   const { name, description, title, inputSchema, outputSchema } = listed;
   if (!isJsonObject(inputSchema)) throw new Error('it has no input schema');
   if (mapOf(listed.execution).taskSupport === 'required') throw new Error('it runs only as an MCP task');
-  const own = withoutUndefined<Record<string, unknown>>({ ...options.tools?.[String(name)] });
-  const shared = withoutUndefined(Object.fromEntries(SHARED_SETTINGS.map((key) => [key, options[key]])));
-  const effect = (own.effect ?? options.effect ?? effectOf(mapOf(listed.annotations))) as Effect;
+  const chosen = chosenFor(listed, options);
   const validate = isJsonObject(outputSchema) ? ajvValidator(outputSchema) : undefined;
 
   const run = async (args: unknown, { signal }: ToolContext): Promise<unknown> => {
     const result = await connection.call(listed as Listed, args as JsonObject, tool.policy, signal);
     if (result.isError) {
       const error = readError(result, redact);
-      const mayHaveActed =
-        (own.errorEffect ?? shared.errorEffect) === 'unknown' || RAN_BEFORE_FAILING.test(error.message);
-      throw effect === 'once' && mayHaveActed ? new Error(error.message) : error;
+      const mayHaveActed = chosen.errorEffect === 'unknown' || RAN_BEFORE_FAILING.test(error.message);
+      throw chosen.effect === 'once' && mayHaveActed ? new Error(error.message) : error;
     }
     if (validate && result.structuredContent === undefined)
       return new Violation([{ field: '(root)', issue: 'is missing: the server sent no structured content' }]);
@@ -47,11 +61,7 @@ export function adaptTool(listed: JsonObject, options: McpOptions, connection: C
   const settings = {
     name: toolName(`${options.prefix ?? `${options.name}_`}${name}`),
     description: String([description, title].find((text) => typeof text === 'string' && text.trim()) ?? name),
-    ...shared,
-    ...(effect !== 'once' && { settle: undefined }),
-    ...own,
-    retry: { ...options.retry, ...(own.retry as object) },
-    effect,
+    ...chosen,
     run,
   };
   const output = validate && { outputSchema: outputSchema as JsonSchema, parseOutput };

@@ -5,7 +5,7 @@ import { clip, messageOf, nearestFirst } from '../../contracts/text';
 import { redactor } from '../builtin/redact';
 import { toContent } from '../to-content';
 import type { OpenTools, Tool } from '../tool';
-import { adaptTool } from './adapt-tool';
+import { adaptTool, checkSettings } from './adapt-tool';
 import { connect } from './connect';
 import { Connection } from './connection';
 import { listTools } from './list-tools';
@@ -24,6 +24,8 @@ export async function openServer(
   // A server's words go to a terminal here, so they may hold no control characters.
   const say = (message: string): string => `${owner}: ${clip(redact(message).replace(/\p{Cc}+/gu, ' '), 1000)}`;
   const warn: Warn = (message) => report(say(message));
+  const leaveOut = (name: string, why: string): void =>
+    warn(`the tool ${JSON.stringify(clip(name, 200))} is left out: ${why}`);
   const connection = new Connection(() => connect(options, timeout, redact), owner);
   try {
     const session = await connection.session().catch((error) => {
@@ -34,19 +36,25 @@ export async function openServer(
       throw new Error(`cannot list its tools: ${session.explain(error)}`);
     });
     const tools = new Map<string, Tool>();
+    const givenNames = Object.values(options.tools ?? {}).map(({ name }) => name);
     for (const [name, definitions] of choose(listed, options, warn)) {
+      checkSettings(mapOf(definitions[0]), options);
+      let tool: Tool;
       try {
         if (nestsDeeperThan(definitions, MAX.depth)) throw new Error(`it nests more than ${MAX.depth} levels deep`);
         // Passing through toContent mends lone surrogates, which would fail every request to the model.
         const [definition, ...others] = definitions.map((one) => toContent(one).result as JsonObject);
         if (others.some((other) => canonicalJson(other) !== canonicalJson(definition)))
           throw new Error('the server lists different tools under that name');
-        const tool = adaptTool(definition as JsonObject, options, connection, redact);
-        if (tools.has(tool.name)) throw new Error(`another tool is named ${tool.name}. Give it a name under tools`);
-        tools.set(tool.name, tool);
+        tool = adaptTool(definition as JsonObject, options, connection, redact);
       } catch (error) {
-        warn(`the tool ${JSON.stringify(clip(name, 200))} is left out: ${messageOf(error)}`);
+        leaveOut(name, messageOf(error));
+        continue;
       }
+      if (!tools.has(tool.name)) tools.set(tool.name, tool);
+      else if (givenNames.includes(tool.name))
+        throw new Error(`two tools are named ${tool.name}. Change the name under tools.`);
+      else leaveOut(name, `another tool is named ${tool.name}. Give it a name under tools`);
     }
     return { tools: [...tools.values()], close: () => connection.close() };
   } catch (error) {
