@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import iconv from 'iconv-lite';
 import { collection, reasons } from './support';
 
 const SAVED_AS = {
@@ -9,10 +8,6 @@ const SAVED_AS = {
   crlf: (text) => text.replaceAll('\n', '\r\n'),
   cr: (text) => text.replaceAll('\n', '\r'),
   nfd: (text) => text.normalize('NFD'),
-  utf16le: (text) => iconv.encode(text, 'utf-16le', { addBOM: true }),
-  utf16be: (text) => iconv.encode(text, 'utf-16be', { addBOM: true }),
-  utf16bare: (text) => iconv.encode(text, 'utf-16le'),
-  windows1252: (text) => iconv.encode(text, 'windows-1252'),
 };
 
 test.each([
@@ -31,16 +26,19 @@ test.each([
   expect(read).toEqual(Array(variants.length + 1).fill(read[0]));
 });
 
-test.each([
-  ['BM25 ranks a café first.', 'utf-8'],
-  [`${'plain words. '.repeat(20_000)}\n\n# End\n\nA late café.`, 'utf-8'],
-  ['A café.', 'windows-1252'],
-  ['Счета приходят каждый месяц.', 'windows-1251'],
-  ['請求書は毎月送ります。', 'shift_jis'],
-])('text that is hard to tell is read right (%#)', async (text, encoding) => {
-  const docs = collection({ 'a.md': iconv.encode(text, encoding) });
+test('a file that is not UTF-8 is skipped, and what it held before stays', async () => {
+  const docs = collection({ 'stray.md': 'Größe' });
   await docs.update();
-  expect((await docs.search('café счета 請求書')).results[0].content).toContain(text.slice(-12));
+  const files = {
+    'stray.md': Buffer.concat([Buffer.from('Maße'), Buffer.from([0x92])]),
+    'latin.txt': Buffer.from('A café.', 'latin1'),
+    'wide.html': Buffer.from('\ufeff<p>otter', 'utf16le'),
+    'wide-bare.txt': Buffer.from('otter', 'utf16le'),
+  };
+  docs.write(files);
+  const advice = expect.stringContaining('Save it as UTF-8');
+  expect(reasons(await docs.update())).toEqual(Object.fromEntries(Object.keys(files).map((path) => [path, advice])));
+  expect(await docs.sources('Größe')).toEqual(['stray.md']);
 });
 
 test('HTML gives its words, without markup, scripts or navigation', async () => {
