@@ -25,12 +25,15 @@ test('tags parted by spaces are found whole and one by one', async () => {
   expect(result.metadata.tags).toEqual(['limits', 'rate', 'rate limits']);
 });
 
-test.each(['---\nAn otter swims.\n---\nMore.', '---\ntitle: otter, never closed', '---\n\n# The otter\n\n---\n'])(
-  '%j is text, and none of it is lost',
-  async (text) => {
-    expect((await read(text)).result.content).toContain('otter');
-  },
-);
+test.each([
+  '---\nAn otter swims.\n---\nMore.',
+  '---\ntitle: otter, never closed',
+  '---\n\n# The otter\n\n---\n',
+  '{\n  "otter": 5\n}\n\nThat is the setting.',
+  '{\n  if (otter) { title: b: c; }\n}\nThat is the code.',
+])('%j is text, and none of it is lost', async (text) => {
+  expect((await read(text)).result.content).toContain('otter');
+});
 
 test('broken front matter is reported with its line', async () => {
   const { report } = await read('---\ntags: [a]\ntitle: Otters: a guide\n---\notter');

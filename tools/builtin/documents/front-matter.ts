@@ -14,19 +14,19 @@ const toml = (text: string): unknown => require('smol-toml').parse(text);
 // The failsafe schema keeps `1.10` and `007` as they were written.
 const yaml = (text: string): unknown => parseYaml(text, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' });
 
-/** `field` tells front matter from prose between two horizontal rules. */
-const FORMS: { fence: RegExp; field: RegExp; parse(text: string): unknown }[] = [
+/** `fits` tells front matter from prose between two horizontal rules, and from a sample of code or data. */
+const FORMS: { fence: RegExp; fits(block: string): boolean; parse(text: string): unknown }[] = [
   {
     fence: /^---(?:yaml|json)?[ \t]*\n([\s\S]*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/,
-    field: /^[ \t]*(?:\{|["']?[\p{L}\d_-]+["']?[ \t]*:)/u,
+    fits: opensWith(/^[ \t]*(?:\{|["']?[\p{L}\d_-]+["']?[ \t]*:)/u),
     parse: yaml,
   },
   {
     fence: /^(?:\+\+\+|---toml)[ \t]*\n([\s\S]*?)(?<=\n)(?:\+\+\+|---)[ \t]*(?:\n|$)/,
-    field: /^[ \t]*(?:\[|[\w."'-]+[ \t]*=)/,
+    fits: opensWith(/^[ \t]*(?:\[|[\w."'-]+[ \t]*=)/),
     parse: toml,
   },
-  { fence: /^(\{\n[\s\S]*?\n\})[ \t]*\n(?=\s*\S)/, field: /^\{/, parse: yaml },
+  { fence: /^(\{\n[\s\S]*?\n\})[ \t]*\n(?=\s*\S)/, fits: isJsonHead, parse: yaml },
 ];
 const TAG_FIELDS = ['tags', 'tag', 'categories', 'category', 'keywords'];
 const MAX_CHARS = 100_000;
@@ -34,16 +34,30 @@ const MAX_CHARS = 100_000;
 /** Reads YAML, TOML or JSON front matter from text whose lines end in `\n`. */
 export function readFrontMatter(text: string): FrontMatter {
   const start = text.trimStart();
-  for (const { fence, field, parse } of FORMS) {
+  for (const { fence, fits, parse } of FORMS) {
     const [whole, block = ''] = fence.exec(start) ?? [];
-    const first = block.split('\n').find((line) => /^\s*[^\s#]/.test(line));
-    if (!whole || (first ? !field.test(first) : block.trim())) continue;
+    if (!whole || !fits(block)) continue;
     const fields = readFields(block, parse);
     const [title] = textsIn(fields.get('title'));
     const tags = TAG_FIELDS.flatMap((name) => tagsIn(fields.get(name)));
     return { title, tags, body: [...textsIn(fields.get('description')), start.slice(whole.length)].join('\n\n') };
   }
   return { tags: [], body: text };
+}
+
+function opensWith(field: RegExp): (block: string) => boolean {
+  return (block) => {
+    const first = block.split('\n').find((line) => /^\s*[^\s#]/.test(line));
+    return first ? field.test(first) : !block.trim();
+  };
+}
+
+function isJsonHead(block: string): boolean {
+  try {
+    return Object.keys(JSON.parse(block)).some((name) => ['title', ...TAG_FIELDS].includes(name.toLowerCase()));
+  } catch {
+    return false;
+  }
 }
 
 function readFields(block: string, parse: (text: string) => unknown): Map<string, unknown> {
