@@ -1,4 +1,4 @@
-/** One table, in SQL that both engines accept. */
+/** Tables, in SQL that both engines accept. */
 export const CUSTOMERS = `
   CREATE TABLE "Customers" (
     id integer PRIMARY KEY, name text, country varchar(2), signup_date date, "lastSeen" timestamp, active boolean,
@@ -7,7 +7,10 @@ export const CUSTOMERS = `
     (3, 'Émile O''Brien', 'FR', '2025-01-01', '2025-01-01T00:00:00', false, 0, 4.5, 1, '50%_off*', 0, 3, NULL),
     (1, 'Ada Lovelace', 'US', '2025-03-01', '2025-03-01 09:30:00', true, 1200.5, 0.1, 9007199254740993, 'pro', 2, 1, '{"a": [1]}'),
     (2, 'bob', 'US', '2024-06-15', '2025-03-01T18:00:00', true, 99.99, 3, 9007199254740992, 'a\\b', 1, 2, '{"b": 2}'),
-    (4, 'New York', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)`;
+    (4, 'New York', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+  CREATE TABLE visits (id integer PRIMARY KEY, day text);
+  INSERT INTO visits VALUES (1, '2024-02-29'), (2, '2024-03-01T01:30:00.5+02:00'), (3, '2999-12-31 10:00'),
+    (4, '2023-02-29'), (5, '2024-04-31'), (6, 'now'), (7, ''), (8, NULL), (9, '12345'), (10, '2024-01-01 25:00')`;
 
 export const FIRST_CUSTOMER = {
   id: 1,

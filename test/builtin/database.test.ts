@@ -26,6 +26,16 @@ function behavesAlike(url: () => string, schema: string, connect: typeof sqlite,
     expect((await call(customers, { query })).results.map(({ id }) => id)).toEqual(ids);
   });
 
+  test.each([
+    ['day < CURRENT_DATE', [1, 2]],
+    ['CURRENT_TIMESTAMP < day', [3]],
+    [`day BETWEEN DATE '2024-02-29' AND '2024-02-29 23:00'`, [1]],
+    [`date(day) = '2024-02-29'`, [1, 2]],
+    ['date(day) IS NULL', [4, 5, 6, 7, 8, 9, 10]],
+  ])('reads dates that are kept as text: %s', async (query, ids) => {
+    expect((await call(await search('visits'), { query })).results.map(({ id }) => id)).toEqual(ids);
+  });
+
   test('gives each type as JSON, in key order up to the limit', async () => {
     expect(await call(customers, { query: 'true', limit: 1 })).toEqual({ results: [FIRST_CUSTOMER] });
   });

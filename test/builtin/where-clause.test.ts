@@ -29,6 +29,10 @@ test.each([
   expect(await refusal(tool, { query })).toContain(`single quotes: ${quoted}`);
 });
 
+test('does not advise quotes around a sum of dates', async () => {
+  expect(await refusal(tool, { query: 'name > CURRENT_DATE - 30' })).not.toContain('single quotes');
+});
+
 test.each([
   [`contry = 'US'`, 'The nearest is country'],
   ['spend > ratng', 'The nearest is rating'],
@@ -52,6 +56,9 @@ test.each([
   [`signup_date > '2025-01-01'::date`, 'Casts'],
   [`signup_date > '2025-02-30'`, `Expected a date such as '2025-01-31'`],
   [`signup_date > 2025`, 'Expected a date'],
+  ['signup_date > CURRENT_DATE - 30', 'Dates cannot be added to or subtracted. Write the date itself'],
+  [`signup_date > 30 + '2025-01-01'`, 'Dates cannot be added'],
+  [`lastSeen > CURRENT_TIMESTAMP - INTERVAL '1 day'`, 'Dates cannot be added'],
   [`spend > 'lots'`, 'Expected a number'],
   ['name = id', 'Expected text, but found the column id'],
   ['name', 'Expected a condition'],

@@ -28,7 +28,9 @@ function quoteValues(clause: string, scope: Scope): string {
     const [first, last] = [tokens[0], tokens.at(-1)];
     if (!first || !last) continue;
     const source = clause.slice(first.start, last.end);
-    const isSql = tokens.some((token) => token.type === 'string' || /^(\(|;|--|NULL)$/.test(keyword(token)));
+    const isSql = tokens.some(
+      (token) => token.type === 'string' || /^(\(|;|--|NULL|CURRENT_DATE|CURRENT_TIMESTAMP)$/.test(keyword(token)),
+    );
     if (isSql || tokens.slice(1).some((token) => token.type === 'word' && adviceOn(token))) continue;
     if (!faultIn(`${source} IS NULL`, scope)) continue;
     const text = first === last && first.type === 'name' ? first.text : source;

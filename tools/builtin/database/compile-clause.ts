@@ -43,10 +43,11 @@ export function compileClause(clause: string, scope: Scope): { sql: string; valu
   /** Operands with operators of one precedence between them. */
   function chain(operators: string[], kind: 'boolean' | 'number', operand: () => Term): Term {
     const first = operand();
+    const side = (term: Term): string => (kind === 'number' ? write.arithmetic(term) : write.as(kind, term));
     let sql = '';
     for (let operator = tokens.take(...operators); operator; operator = tokens.take(...operators)) {
-      sql ||= write.as(kind, first);
-      const right = write.as(kind, operand());
+      sql ||= side(first);
+      const right = side(operand());
       // Division by zero is null in SQLite and an error in PostgreSQL.
       sql += ` ${operator} ${operator === '/' || operator === '%' ? `NULLIF(${right}, 0)` : right}`;
     }

@@ -30,6 +30,8 @@ export interface Dialect {
   /** A date or timestamp in a form that compares by time. */
   instant(sql: string): string;
   day(sql: string): string;
+  /** Text as a timestamp, or null unless it is an ISO 8601 date that exists. */
+  readTime(sql: string): string;
   /** Text in a form that orders by code point. */
   bytewise(sql: string): string;
   /** Ignores case. In `pattern`, a backslash escapes the next character. */

@@ -33,6 +33,13 @@ const KINDS: [RegExp, Kind][] = [
 // A parameter left untyped takes the type of its column, such as a uuid or an enum, and so can use its index.
 const CASTS = { text: '::text', number: '::numeric', boolean: '::boolean', time: '::timestamptz', json: '', other: '' };
 
+// One text that cannot be cast would fail the whole query, and only version 16 and later can test a cast.
+const LEAP_YEAR = '[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00';
+const MONTH_DAY = '(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31';
+const CLOCK = '(?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,9})?)?';
+const ZONE = '[Zz]|[+-](?:0[0-9]|1[0-4]):[0-5][0-9]';
+const TIMESTAMP = `^((?!0000)(?:[0-9]{4}-(?:${MONTH_DAY})|(?:${LEAP_YEAR})-02-29)(?:[T ]${CLOCK} ?(?:${ZONE})?)?) *$`;
+
 /** Bad data, SQL, names or login, or a view that writes. Lost connections and overload are not among them. */
 const LASTING_FAILURE = /^(0A|22|25|28|3D|3F|42|54|P0)/;
 
@@ -99,6 +106,7 @@ export function postgres(address: string): Engine {
       `$${position}${kind === 'number' && /^-?\d{1,18}$/.test(value) ? '::bigint' : CASTS[kind]}`,
     instant: (sql) => sql,
     day: (sql) => `CAST(${sql} AS date)`,
+    readTime: (sql) => `CAST(substring(${sql} FROM '${TIMESTAMP}') AS timestamptz)`,
     bytewise: (sql) => `${sql} COLLATE "C"`,
     like: (sql, pattern, bind) => `${sql} ILIKE ${bind(pattern, 'text')}`,
   };

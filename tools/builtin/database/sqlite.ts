@@ -48,6 +48,8 @@ export function sqlite(url: string): Engine {
     },
     instant: (sql) => `julianday(${sql}, 'auto')`,
     day: (sql) => `date(${sql}, 'auto')`,
+    // Alone, SQLite would also read 'now', a bare number or time, and 30 February.
+    readTime: (sql) => `iif(date(substr(${sql}, 1, 10), '+0 days') = substr(${sql}, 1, 10), ${sql}, NULL)`,
     bytewise: (sql) => `${sql} COLLATE BINARY`,
     like: (sql, pattern, bind) => `${sql} GLOB ${bind(toGlob(pattern), 'text')}`,
   };

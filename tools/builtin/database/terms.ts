@@ -54,7 +54,7 @@ export class Writer {
   comparable(terms: Term[], ordered: boolean): string[] {
     const first = terms.find((term) => 'sql' in term) ?? (terms[0] as Term);
     if (first.kind === 'json') throw new ClauseError(`${first.label} holds JSON. Search it with LIKE.`);
-    // SQLite tables often keep dates as text.
+    // Tables often keep dates as text.
     const kind = terms.some((term) => term.kind === 'time') && first.kind === 'text' ? 'time' : first.kind;
     return terms.map((term) => {
       if (kind === 'time') return this.dialect.instant(this.time(term));
@@ -64,7 +64,14 @@ export class Writer {
   }
 
   time(term: Term): string {
-    return 'sql' in term && term.kind === 'text' ? term.sql : this.as('time', term);
+    return 'sql' in term && term.kind === 'text' ? this.dialect.readTime(term.sql) : this.as('time', term);
+  }
+
+  /** An operand of `+`, `-`, `*`, `/` or `%`. */
+  arithmetic(term: Term): string {
+    if (term.kind === 'time' || ('literal' in term && toTimestamp(term.literal)))
+      throw new ClauseError(`Dates cannot be added to or subtracted. Write the date itself, such as '2025-01-31'.`);
+    return this.as('number', term);
   }
 }
 
