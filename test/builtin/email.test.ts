@@ -125,7 +125,7 @@ test('logs in, and keeps a wrong password out of the error', async () => {
   expect(await verdict(call(tool({ url: `smtp://me:p%40ss@127.0.0.1:${smtp.port}` }), email))).toBe('sent');
   await expect(call(tool({ auth: { user: 'me', pass: 'hunter2' } }), email)).rejects.toMatchObject({
     retryable: false,
-    message: expect.stringMatching(/535 No: \*\*\*$/),
+    message: expect.stringMatching(/535 No: \[redacted\]$/),
   });
 });
 
