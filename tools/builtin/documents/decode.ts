@@ -5,5 +5,7 @@ export function decode(bytes: Buffer): string {
   } catch {
     // The decoder's own error names no remedy.
   }
-  throw new Error('It is not UTF-8 text. Save it as UTF-8 or, if it is binary, give it its true extension.');
+  throw new Error(
+    'It is not UTF-8 text, or holds a NUL byte. Save it as UTF-8 or, if it is binary, give it its true extension.',
+  );
 }
