@@ -1,4 +1,5 @@
 import { type Client, createClient, type RunHandle } from '../client';
+import { isOwnQueue } from '../client/own-queue';
 import type { Config } from '../index';
 import { findConfig } from './config';
 import { commandLine } from './format';
@@ -6,12 +7,6 @@ import type { ServerFlags } from './options';
 import { print, report, warn } from './output';
 import { Readers } from './readers';
 import { reachServer, type Server } from './server';
-
-const OWN_QUEUE = 'perdure-run/';
-
-/** The queue of a run that `perdure run` began. Its worker takes no other run, so stopping it harms none. */
-export const ownQueue = (id: string): string => OWN_QUEUE + id;
-export const isOwnQueue = (taskQueue: string): boolean => taskQueue.startsWith(OWN_QUEUE);
 
 /** Whether a run's present execution has its plan and state. Until then, reading its events or messages waits. */
 export const hasLoaded = async (run: RunHandle): Promise<boolean> => (await run.progress()).limits !== undefined;

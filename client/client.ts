@@ -1,11 +1,13 @@
 import type { Client as TemporalClient } from '@temporalio/client';
 import type { Json } from '../contracts/json';
 import type { Approval } from '../contracts/run';
+import { type ApprovalsOptions, listApprovals } from './approvals';
 import { type ClientOptions, Link } from './link';
+import { assertOptions } from './options';
 import { RunHandle } from './run-handle';
 import { type ListOptions, listRuns, type RunInfo } from './run-info';
 import { createSchedule, deleteSchedule, listSchedules, type ScheduleInfo, type ScheduleOptions } from './schedules';
-import { executionOptions, newRunInput, startOnce, type TaskOptions, toRunId } from './start';
+import { executionOptions, newRunInput, startOnce, TASK_OPTIONS, type TaskOptions, toRunId } from './start';
 
 export interface StartOptions extends TaskOptions {
   /** Starting the same id again gives the run that exists, and starts nothing. Default: a new id. */
@@ -32,7 +34,6 @@ type OutputOf<Config extends AgentTypes, Name> =
 const ACTIVITY_QUEUE = 2;
 /** A live worker polls at least once a minute, and the server remembers it for five. */
 const POLL_AGE_MS = 75_000;
-const QUERIES_AT_ONCE = 10;
 
 /** Starts, finds and steers runs. Make one with `createClient`. */
 export class Client<Config extends AgentTypes = AgentTypes> {
@@ -53,7 +54,8 @@ export class Client<Config extends AgentTypes = AgentTypes> {
     options: StartOptions,
   ): Promise<RunHandle<OutputOf<Config, Name>>> {
     const link = this.#link;
-    const input = newRunInput(agent, options ?? {});
+    assertOptions('start', options, [...TASK_OPTIONS, 'id']);
+    const input = newRunInput(agent, options);
     const id = toRunId(options.id, agent);
     return new RunHandle(
       link,
@@ -68,18 +70,14 @@ export class Client<Config extends AgentTypes = AgentTypes> {
   }
 
   list(options: ListOptions = {}): AsyncGenerator<RunInfo> {
+    assertOptions('list', options, ['agent', 'status', 'since']);
     return listRuns(this.#link, options);
   }
 
-  /** The calls that wait for a person in all runs, oldest first. */
-  async approvals(): Promise<Approval[]> {
-    const waiting = this.list({ status: 'waiting' });
-    const approvals: Approval[] = [];
-    const read = async (): Promise<void> => {
-      for await (const { id } of waiting) approvals.push(...(await this.get(id).approvals()));
-    };
-    await Promise.all(Array.from({ length: QUERIES_AT_ONCE }, read));
-    return approvals.sort((a, b) => a.requestedAt.localeCompare(b.requestedAt));
+  /** The calls that wait for a person, oldest first, in all runs that a worker answers for. */
+  async approvals(options: ApprovalsOptions = {}): Promise<Approval[]> {
+    assertOptions('approvals', options, ['onUnreachable']);
+    return listApprovals(this, options);
   }
 
   /** Whether a worker has polled a task queue lately. One that was killed still counts for about a minute. */
@@ -91,7 +89,8 @@ export class Client<Config extends AgentTypes = AgentTypes> {
   }
 
   /** Starts runs on a Temporal Schedule. */
-  schedule(agent: AgentName<Config>, options: ScheduleOptions): Promise<void> {
+  async schedule(agent: AgentName<Config>, options: ScheduleOptions): Promise<void> {
+    assertOptions('schedule', options, [...TASK_OPTIONS, 'id', 'cron', 'timezone', 'every']);
     return createSchedule(this.#link, agent, options);
   }
 

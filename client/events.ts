@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventPage } from '../contracts/queries';
 import type { LiveEvent, RecordedEvent, RunEvent, RunStatus } from '../contracts/run';
-import { ClientError, type Link } from './link';
+import { hasCode, type Link } from './link';
 import { LiveView } from './live';
 import { isOutage } from './result';
 import { describeRun, toRunInfo } from './run-info';
@@ -72,13 +72,13 @@ export async function* runEvents(
       pause = seq > before || raw.pendingActivities?.length ? POLL_MS.busy : Math.min(pause * 1.5, POLL_MS.idle);
     } catch (error) {
       // A follower outlives dead workers and server restarts, as the run does.
-      const passing = isOutage(error) || (error instanceof ClientError && error.code === 'NO_WORKER');
+      const passing = isOutage(error) || hasCode(error, 'NO_WORKER');
       if (!follow || !passing) throw error;
     }
   }
 }
 
 function ifDeleted(error: unknown): undefined {
-  if (error instanceof ClientError && error.code === 'RUN_NOT_FOUND') return undefined;
+  if (hasCode(error, 'RUN_NOT_FOUND')) return undefined;
   throw error;
 }

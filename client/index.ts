@@ -4,6 +4,7 @@ export type { LimitOptions } from '../contracts/limits';
 export type { RunProgress } from '../contracts/queries';
 export type { Approval, RunEvent, RunPhase, RunResult, RunStatus, Usage } from '../contracts/run';
 export { type EncryptionOptions, encryption, encryptionFromEnv } from '../temporal/encryption';
+export type { ApprovalsOptions } from './approvals';
 export { type Client, createClient, type StartOptions } from './client';
 export { type CodecServerOptions, startCodecServer } from './codec-server';
 export type { EventOptions } from './events';

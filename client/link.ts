@@ -5,6 +5,7 @@ import type { Queries } from '../contracts/queries';
 import { messageOf } from '../contracts/text';
 import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
 import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
+import { assertOptions } from './options';
 
 export interface ClientOptions extends ConnectionOptions {
   /** Where new runs go. Default `perdure`. */
@@ -14,7 +15,14 @@ export interface ClientOptions extends ConnectionOptions {
 }
 
 /** What went wrong, for a program to act on. */
-export type ClientErrorCode = 'RUN_NOT_FOUND' | 'NO_WORKER' | 'DECISION_REFUSED' | 'FORK_REFUSED' | 'SUB_AGENT_ENDED';
+export type ClientErrorCode =
+  | 'RUN_NOT_FOUND'
+  | 'NO_WORKER'
+  | 'DECISION_REFUSED'
+  | 'DECISION_UNCONFIRMED'
+  | 'FORK_REFUSED'
+  | 'RAISE_REFUSED'
+  | 'SUB_AGENT_ENDED';
 
 export class ClientError extends Error {
   override readonly name = 'ClientError';
@@ -25,6 +33,10 @@ export class ClientError extends Error {
   ) {
     super(message);
   }
+}
+
+export function hasCode(error: unknown, code: ClientErrorCode): boolean {
+  return error instanceof ClientError && error.code === code;
 }
 
 const QUERY_TIMEOUT_MS = 30_000;
@@ -51,6 +63,7 @@ export class Link {
   ) {}
 
   static async open(options: ClientOptions): Promise<Link> {
+    assertOptions('createClient', options, ['address', 'namespace', 'tls', 'apiKey', 'taskQueue', 'encryption']);
     const { taskQueue = DEFAULT_TASK_QUEUE, encryption = encryptionFromEnv() } = options;
     const { namespace, ...settings } = resolveConnection(options);
     const connection = await Connection.connect({ ...settings, connectTimeout: 5000 }).catch((error: unknown) => {

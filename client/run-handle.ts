@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowNotFoundError } from '@temporalio/client';
 import type { Message } from '../contracts/conversation';
 import type { Json, JsonObject } from '../contracts/json';
 import { assertMessage, type LimitOptions, toLimits } from '../contracts/limits';
@@ -10,8 +11,10 @@ import type { Delivery } from '../contracts/state';
 import { decide } from './decide';
 import { type EventOptions, runEvents } from './events';
 import { ClientError, type Link } from './link';
+import { assertOptions } from './options';
+import { isOwnQueue, ownQueue } from './own-queue';
 import { awaitResult } from './result';
-import { describeRun, type RunInfo, toRunInfo } from './run-info';
+import { describeRun, isBeingCancelled, type RunInfo, toRunInfo } from './run-info';
 import { executionOptions, startOnce, toRunId } from './start';
 
 export interface ForkOptions {
@@ -39,8 +42,9 @@ export class RunHandle<Output = Json> {
   }
 
   /** Waits for the run's ending. It resolves for every status, `failed` too. */
-  result({ signal }: { signal?: AbortSignal } = {}): Promise<RunResult<Output>> {
-    return awaitResult(this.#link, this.id, signal) as Promise<RunResult<Output>>;
+  async result(options: { signal?: AbortSignal } = {}): Promise<RunResult<Output>> {
+    assertOptions('result', options, ['signal']);
+    return awaitResult(this.#link, this.id, options.signal) as Promise<RunResult<Output>>;
   }
 
   async describe(): Promise<RunInfo> {
@@ -53,6 +57,7 @@ export class RunHandle<Output = Json> {
   }
 
   events(options: EventOptions = {}): AsyncGenerator<RunEvent> {
+    assertOptions('events', options, ['after', 'follow', 'signal']);
     return runEvents(this.#link, this.id, options);
   }
 
@@ -76,22 +81,26 @@ export class RunHandle<Output = Json> {
   }
 
   /** Lets a call run, with `input` in place of its arguments if given. `by` defaults to the system's user name. */
-  approve(id: string, options: { input?: JsonObject; by?: string } = {}): Promise<void> {
+  async approve(id: string, options: { input?: JsonObject; by?: string } = {}): Promise<void> {
+    assertOptions('approve', options, ['input', 'by']);
     return decide(this.#link, this.id, UPDATES.approve, { ...options, id });
   }
 
   /** Refuses a call. The model reads the `reason`. */
-  deny(id: string, options: { reason?: string; by?: string } = {}): Promise<void> {
+  async deny(id: string, options: { reason?: string; by?: string } = {}): Promise<void> {
+    assertOptions('deny', options, ['reason', 'by']);
     return decide(this.#link, this.id, UPDATES.deny, { ...options, id });
   }
 
   /** Steers a live run at its next turn, or continues an ended one. `result()` then awaits the new ending. */
-  async send(text: string, { limits }: { limits?: LimitOptions } = {}): Promise<void> {
+  async send(text: string, options: { limits?: LimitOptions } = {}): Promise<void> {
+    assertOptions('send', options, ['limits']);
+    const { limits } = options;
     assertMessage('The message', text);
     await this.#deliver({ text: text.toWellFormed(), limits: limits && toLimits(limits, 'send') });
   }
 
-  /** Sets new limits, as totals for the whole run. A run that had reached one goes on. */
+  /** Sets new limits, as totals for the whole run. A run that had reached one goes on; one that stopped otherwise is refused. */
   async raiseLimits(limits: LimitOptions): Promise<void> {
     const checked = toLimits(limits, 'raiseLimits');
     if (!Object.keys(checked).length) throw new Error('Name a limit to raise, as in { turns: 200 }.');
@@ -101,12 +110,23 @@ export class RunHandle<Output = Json> {
   /** Aborts what is in flight and ends the run as `cancelled`. It does nothing to a run that has ended. */
   async cancel(): Promise<void> {
     const link = this.#link;
-    await describeRun(link, this.id);
+    const description = await describeRun(link, this.id);
+    // The server ignores a second request, which has to overrule any message that was sent after the first.
+    if (isBeingCancelled(description))
+      await link.temporal.workflow
+        .getHandle(this.id, description.runId)
+        .signal<[Delivery]>(SIGNALS.send, { cancel: true })
+        .catch((error: unknown) => {
+          // That execution has closed meanwhile. The request below reaches the next, if there is one.
+          if (!(error instanceof WorkflowNotFoundError)) throw error;
+        });
     await link.about(this.id, () => link.temporal.workflow.getHandle(this.id).cancel());
   }
 
   /** Starts a new run from a turn of this one. It inherits this run's plan and the keys of its `once` calls. */
-  async fork({ turn, id, message, limits }: ForkOptions): Promise<RunHandle<Output>> {
+  async fork(options: ForkOptions): Promise<RunHandle<Output>> {
+    assertOptions('fork', options, ['turn', 'id', 'message', 'limits']);
+    const { turn, id, message, limits } = options;
     const link = this.#link;
     if (message !== undefined) assertMessage('The message', message);
     if (!Number.isInteger(turn)) throw new Error('Give the turn to fork from, as in { turn: 3 }.');
@@ -127,13 +147,10 @@ export class RunHandle<Output = Json> {
         throw new ClientError('FORK_REFUSED', `Run ${this.id} never began, so it has no turn to fork from.`);
       if (!probe.total) continue;
       const forkId = toRunId(id, agent);
-      const options = executionOptions(
-        link,
-        forkId,
-        { agent, source, delivery },
-        { task, forkOf: [...forkOf, this.id] },
-      );
-      return new RunHandle<Output>(link, forkId, await startOnce(link, taskQueue, options));
+      const start = executionOptions(link, forkId, { agent, source, delivery }, { task, forkOf: [...forkOf, this.id] });
+      // On the source's own queue, picking up either run would resume both.
+      const queue = isOwnQueue(taskQueue) ? ownQueue(forkId) : taskQueue;
+      return new RunHandle<Output>(link, forkId, await startOnce(link, queue, start));
     }
   }
 
@@ -141,18 +158,24 @@ export class RunHandle<Output = Json> {
   async #deliver(delivery: Delivery): Promise<void> {
     const link = this.#link;
     const description = await describeRun(link, this.id);
-    const { agent, task, taskQueue, root, forkOf, endedAt } = toRunInfo(description);
-    const afterCancel = description.raw.workflowExtendedInfo?.cancelRequested || undefined;
+    const { agent, status, task, taskQueue, root, forkOf, endedAt } = toRunInfo(description);
+    const afterCancel = isBeingCancelled(description) || undefined;
     const signalArgs: [Delivery] = [{ ...delivery, afterCancel }];
-    if (root) {
-      // On its own it would not know the keys that its root holds.
-      const ended = new ClientError(
+    // On its own it would not know the keys that its root holds.
+    if (root && endedAt)
+      throw new ClientError(
         'SUB_AGENT_ENDED',
         `Run ${this.id} is a sub-agent that has ended. Send the message to ${root}.`,
       );
-      if (endedAt) throw ended;
+    // Only a message may revive a run that something other than a limit has stopped.
+    const stopped = endedAt ? status !== 'limit_reached' && status !== 'completed' : afterCancel;
+    if (stopped && delivery.text === undefined)
+      throw new ClientError(
+        'RAISE_REFUSED',
+        `Run ${this.id} ${endedAt ? `ended as ${status}` : 'is being cancelled'}, so no limit was set. To continue it, use send with a message and the limits.`,
+      );
+    if (root)
       return link.about(this.id, () => link.temporal.workflow.getHandle(this.id).signal(SIGNALS.send, ...signalArgs));
-    }
     const options = executionOptions(link, this.id, { agent, source: { id: this.id } }, { task, forkOf });
     await link.temporal.workflow.signalWithStart(RUN_WORKFLOW, {
       ...options,

@@ -1,4 +1,4 @@
-import type { WorkflowExecutionInfo } from '@temporalio/client';
+import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
 import { quoted, RUN_WORKFLOW, runsQuery } from '../contracts/names';
 import type { RunPhase } from '../contracts/run';
 import type { RunMemo } from '../contracts/state';
@@ -44,6 +44,11 @@ export async function describeRun(link: Link, id: string) {
   const description = await link.about(id, () => link.temporal.workflow.getHandle(id).describe());
   if (description.type !== RUN_WORKFLOW) throw runNotFound(id);
   return description;
+}
+
+/** The server goes on reporting the request after the execution has closed. */
+export function isBeingCancelled({ closeTime, raw }: WorkflowExecutionDescription): boolean {
+  return !closeTime && Boolean(raw.workflowExtendedInfo?.cancelRequested);
 }
 
 /** Open runs first, then the latest to end. The list can lag the runs by a moment. */

@@ -16,6 +16,8 @@ export interface TaskOptions {
   limits?: LimitOptions;
 }
 
+export const TASK_OPTIONS = ['task', 'context', 'limits'] as const;
+
 const ID_CHARS = 160;
 
 /** The id as given, checked, or a new one. Sub-agents' ids grow from it, and some stores hold 255 characters. */

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { ClientError, type RunHandle, type RunInfo, type RunResult, type StartOptions } from '../../client';
+import type { RunHandle, RunInfo, RunResult, StartOptions } from '../../client';
+import { hasCode } from '../../client/link';
+import { isOwnQueue, ownQueue } from '../../client/own-queue';
 import type { Config } from '../../index';
 import type { Worker } from '../../worker';
 import { ApprovalDesk } from '../ask-approval';
@@ -15,7 +17,7 @@ import { note, warn } from '../output';
 import { printResult } from '../print-result';
 import { Progress } from '../progress';
 import { reachServer } from '../server';
-import { isOwnQueue, ownQueue, Session } from '../session';
+import { Session } from '../session';
 import { createCliWorker, describeLog, type Log } from '../start-worker';
 
 interface Flags extends ServerFlags, TaskFlags {
@@ -75,7 +77,7 @@ async function newRun(
 }
 
 function ifNotFound(error: unknown): undefined {
-  if (error instanceof ClientError && error.code === 'RUN_NOT_FOUND') return undefined;
+  if (hasCode(error, 'RUN_NOT_FOUND')) return undefined;
   throw error;
 }
 
@@ -119,10 +121,12 @@ async function attend(
 ): Promise<void> {
   const desk = new ApprovalDesk(session, handle, progress);
   const working = worker?.run() ?? new Promise<never>(() => {});
-  const followed = follow(session, handle, (event) => {
-    progress.show(event);
-    desk.notice(event);
-  });
+  const followed = serveSource(session, handle).then(() =>
+    follow(session, handle, (event) => {
+      progress.show(event);
+      desk.notice(event);
+    }),
+  );
   const ending = await Promise.race([followed, stopped, working.then(() => stopped)]).finally(() => desk.close());
   if (typeof ending === 'number') {
     process.exitCode = ending;
@@ -130,6 +134,24 @@ async function attend(
     progress.close();
   } else finish(session, ending);
   await Promise.race([worker?.shutdown(), stopped.then(() => sleep(LEAVE_MS))]);
+}
+
+/** A fork loads by querying its source, whose own queue may have no worker. A reader answers without resuming it. */
+async function serveSource({ client, readers }: Session, run: RunHandle): Promise<void> {
+  const { taskQueue, forkOf } = await run.describe();
+  const source = forkOf?.at(-1);
+  if (source === undefined || !isOwnQueue(taskQueue)) return;
+  async function loading(): Promise<boolean> {
+    const { status, limits } = await run.progress();
+    return status === 'running' && !limits;
+  }
+  if (!(await loading())) return;
+  // With its source deleted, the fork fails by itself and says why.
+  await readers
+    .once(client.get(source), async () => {
+      while (await loading()) await sleep(200);
+    })
+    .catch(ifNotFound);
 }
 
 function finish(session: Session, result: RunResult): void {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createClient } from 'perdure/client';
 import { createWorker } from 'perdure/worker';
+import { z } from 'zod';
 import { agent, call, collect, done, nextApproval, tool, useRig } from '../support/runs';
 import { until } from '../support/until';
 
@@ -44,9 +45,24 @@ test('an unknown agent fails its run with the nearest name, and an unknown run i
   ];
   for (const ask of asks) await expect(ask()).rejects.toMatchObject({ code: 'RUN_NOT_FOUND' });
 
+  const limit = { turns: 1 };
+  const misspelt = [
+    [() => client.start('support', { task: 'Go.', limit }), 'start: limit is no option. Use limits,'],
+    [() => client.schedule('support', { id: 's', task: 'Go.', every: '1h', limit }), 'limit is no option. Use limits,'],
+    [() => typo.send('More.', { limit }), 'limit is no option. Use limits.'],
+    [() => typo.fork({ turn: 0, limit }), 'limit is no option. Use limits,'],
+    [() => typo.approve('x', { inputs: {} }), 'inputs is no option. Use input,'],
+    [() => typo.deny('x', { input: {} }), 'deny: input is no option'],
+    [() => typo.deny('x', 'Too dear.'), 'deny takes its options as an object: { reason, by }.'],
+    [async () => client.list({ state: 'failed' }), 'state is no option. Use status,'],
+    [() => createClient({ address: rig.address, taskqueue: 'q' }), 'taskqueue is no option. Use taskQueue,'],
+  ];
+  for (const [ask, message] of misspelt) await expect(ask()).rejects.toThrow(message);
+
   const reason = 'There is no agent named "suport". The worker has: support.';
   expect(await typo.result()).toMatchObject({ status: 'failed', reason });
   expect(await collect(typo.events())).toMatchObject([{ type: 'end', status: 'failed', reason }]);
+  await expect(typo.raiseLimits(limit)).rejects.toMatchObject({ code: 'RAISE_REFUSED' });
   expect(await typo.describe()).toMatchObject({ agent: 'suport', status: 'failed', task: 'Go.' });
 });
 
@@ -71,8 +87,81 @@ test('list filters by agent, status and time, and gives a run once whatever its 
   expect(await list({ status: 'waiting' })).toEqual(['waits']);
   expect(await list({ since: new Date(Date.now() + 60_000) })).toEqual(['waits']);
   expect(await list({ agent: 'other' })).toEqual([]);
-  expect(await client.approvals()).toMatchObject([{ run: 'waits', tool: 'guarded' }]);
+
+  // A waiting run as the server has it once its worker is long gone.
+  const stranded = { workflowId: 'stranded', taskQueue: 'nobody-polls', memo: { agent: 'other', status: 'waiting' } };
+  await client.temporal.workflow.start('perdureRun', stranded);
+  await until(async () => (await list({ agent: 'other' })).length);
+  const onUnreachable = jest.fn();
+  for (const options of [undefined, { onUnreachable }])
+    expect(await client.approvals(options)).toMatchObject([{ run: 'waits', tool: 'guarded' }]);
+  expect(onUnreachable.mock.calls).toMatchObject([[{ id: 'stranded', taskQueue: 'nobody-polls' }]]);
   expect([await client.hasWorker(), await client.hasWorker('nobody-polls')]).toEqual([true, false]);
+});
+
+test('a cancelled run is revived by a message alone, and can be cancelled again', async () => {
+  const { run } = await rig.start(agent(() => call('guarded'), { tools: [tool('guarded', { needsApproval: true })] }));
+  for (const turns of [1, 2]) {
+    if (turns > 1) await run.send('Try again.');
+    await nextApproval(run);
+    await run.cancel();
+    expect(await run.result({ signal: AbortSignal.timeout(20_000) })).toMatchObject({ status: 'cancelled', turns });
+  }
+  await expect(run.raiseLimits({ turns: 200 })).rejects.toMatchObject({
+    code: 'RAISE_REFUSED',
+    message: expect.stringMatching(/ended as cancelled.*send/),
+  });
+  await run.cancel();
+  expect((await run.describe()).status).toBe('cancelled');
+});
+
+test('with no worker, the last cancel holds and no decision is left behind', async () => {
+  let checking = false;
+  let held = true;
+  const input = z.object({ n: z.int().optional() }).refine(({ n }) => {
+    checking = n !== undefined;
+    return !checking || until(() => !held);
+  });
+  const guarded = tool('guarded', { input, needsApproval: true });
+  const served = agent(({ turn }) => (turn === 1 ? call('guarded') : done), { tools: [guarded] });
+  const connection = { address: rig.address, namespace: 'default', tls: false, taskQueue: 'comes-and-goes' };
+  const client = await createClient(connection);
+  // Stands in for the 30 s that a request waits.
+  const givingUp = (signal, request) => client.temporal.withAbortSignal(signal, request);
+  async function withWorker(use) {
+    const worker = await createWorker({ ...connection, agents: [served], signals: [], shutdownGrace: 0, log() {} });
+    void worker.run();
+    return use().finally(() => worker.shutdown());
+  }
+
+  const [run, doomed] = await Promise.all([1, 2].map(() => client.start('agent', { task: 'Go.' })));
+  const [{ id }] = await withWorker(() => Promise.all([run, doomed].map(nextApproval)));
+  await until(async () => (await collect(client.list({ status: 'waiting' }))).some((each) => each.id === run.id));
+  const unreachable = [];
+  await givingUp(AbortSignal.timeout(1500), () =>
+    Promise.all([
+      expect(run.approve(id)).rejects.toMatchObject({ code: 'NO_WORKER' }),
+      client.approvals({ onUnreachable: (each) => unreachable.push(each.id) }),
+    ]),
+  );
+  expect(unreachable).toContain(run.id);
+  await doomed.cancel();
+  await expect(doomed.raiseLimits({ turns: 200 })).rejects.toThrow('is being cancelled');
+  await doomed.send('Go on after all.');
+  await doomed.cancel();
+
+  await withWorker(async () => {
+    expect(await doomed.result()).toMatchObject({ status: 'cancelled', turns: 1 });
+    const patience = new AbortController();
+    void until(() => checking).then(() => patience.abort());
+    await expect(givingUp(patience.signal, () => run.approve(id, { input: { n: 2 } }))).rejects.toMatchObject({
+      code: 'DECISION_UNCONFIRMED',
+      message: expect.stringContaining('may still apply'),
+    });
+    held = false;
+    expect((await run.result()).status).toBe('completed');
+  }).finally(() => client.close());
+  expect(guarded.ran.map(({ args }) => args)).toEqual([{ n: 2 }]);
 });
 
 test('a schedule starts runs until it is deleted', async () => {
