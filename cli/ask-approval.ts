@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
+import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
 import { type Approval, ClientError, type RunEvent, type RunHandle } from '../client';
+import { hasCode } from '../client/link';
 import { messageOf } from '../contracts/text';
 import { formatTime, indent } from './format';
 import { jsonObject } from './options';
@@ -9,6 +11,8 @@ import type { Progress } from './progress';
 import type { Session } from './session';
 
 type Ask = (question: string, filled?: string) => Promise<string>;
+
+const QUIET_MS = 200;
 
 export function describeApproval({ agent, tool, input, deadline }: Approval): string {
   const until = deadline ? `\nIt is denied at ${formatTime(deadline)}.` : '';
@@ -58,7 +62,8 @@ export class ApprovalDesk {
         await progress.holding(() => atTerminal(signal, (ask) => decide(run, approval, ask)));
       else progress.line(elsewhere);
     } catch (error) {
-      if (!signal.aborted) progress.line(`No decision was taken here: ${messageOf(error)}\n${elsewhere}`, 'yellow');
+      const lead = hasCode(error, 'DECISION_UNCONFIRMED') ? '' : 'No decision was taken here: ';
+      if (!signal.aborted) progress.line(`${lead}${messageOf(error)}\n${elsewhere}`, 'yellow');
     } finally {
       this.open.delete(id);
     }
@@ -72,7 +77,10 @@ async function decide(run: RunHandle, { id, input }: Approval, ask: Ask): Promis
     const chose = (word: string): boolean => answer === word || answer === word[0];
     if (chose('approve')) return run.approve(id);
     if (chose('deny')) return run.deny(id, { reason: (await ask('Reason, for the model: ')) || undefined });
-    if (!chose('edit')) continue;
+    if (!chose('edit')) {
+      note('Type a, e or d, and then Enter.', 'yellow');
+      continue;
+    }
     edited = await ask('Arguments: ', edited);
     try {
       return await run.approve(id, { input: jsonObject(edited) });
@@ -83,7 +91,26 @@ async function decide(run: RunHandle, { id, input }: Approval, ask: Ask): Promis
   }
 }
 
+/** What was typed before a call was shown must not decide it. Reads until the keyboard has been still for a moment. */
+async function discardTyped(): Promise<void> {
+  let typed: boolean;
+  const discard = (keys: Buffer): void => {
+    typed = true;
+    if (keys.includes('\x03')) process.kill(process.pid, 'SIGINT');
+  };
+  // Only in raw mode does the terminal hand over a line that is not finished.
+  process.stdin.setRawMode(true).on('data', discard).resume();
+  do {
+    typed = false;
+    await sleep(QUIET_MS);
+    // In a busy process the timer can fire before input is polled.
+    await nextPass();
+  } while (typed);
+  process.stdin.off('data', discard);
+}
+
 async function atTerminal(withdrawn: AbortSignal, talk: (ask: Ask) => Promise<void>): Promise<void> {
+  await discardTyped();
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new AbortController();
   // While it reads a line, Ctrl-C is only a key.

@@ -4,9 +4,17 @@ import { formatUsage } from './format';
 import { note, printExact, report, toJson } from './output';
 import type { Session } from './session';
 
+const RAISE: Record<NonNullable<RunResult['limit']>, [flag: string, value: string]> = {
+  turns: ['--turns', 'N'],
+  tokens: ['--tokens', 'N'],
+  dollars: ['--dollars', 'AMOUNT'],
+  toolCalls: ['--tool-calls', 'N'],
+  time: ['--time', 'DURATION'],
+};
+
 /** The answer goes to stdout, how the run ended to stderr, and its status into the exit code. */
 export function printResult(session: Session, result: RunResult): void {
-  const { id, status, text, output, reason, compensation } = result;
+  const { id, status, text, output, reason, limit, compensation } = result;
   process.exitCode = EXIT[status];
   report(session.flags, result, () => {
     if (output !== undefined) printExact(toJson(output, 2));
@@ -16,6 +24,5 @@ export function printResult(session: Session, result: RunResult): void {
   if (reason) note(reason);
   for (const { tool } of compensation?.undone ?? []) note(`Undone: ${tool}`);
   for (const { tool, reason } of compensation?.notUndone ?? []) note(`Not undone: ${tool}. ${reason}`, 'red');
-  if (status === 'limit_reached')
-    note(`Go on with a higher limit, as in: ${session.commandLine('raise', id, '--turns', 'N')}`);
+  if (limit) note(`Go on with a higher limit, as in: ${session.commandLine('raise', id, ...RAISE[limit])}`);
 }

@@ -26,7 +26,7 @@ export class Progress {
     else {
       // Only the event after a reply tells whether it was the answer.
       const omitted = this.omitAnswer && event.type === 'end';
-      if (this.reply && !omitted) this.line(indent(this.reply));
+      if (this.reply && !omitted) this.line(indent(this.wrapped(this.reply)));
       this.reply = event.type === 'reply' ? event.text.trim() : '';
       if (!omitted) this.line(...describe(event));
     }
@@ -55,10 +55,21 @@ export class Progress {
     this.held = [];
   }
 
+  private get width(): number {
+    return Math.max(10, (this.stream.columns || 80) - 3);
+  }
+
+  /** A terminal would break lines inside words, and lose the indent. */
+  private wrapped(text: string): string {
+    const { width } = this;
+    if (!isTerminal(this.stream)) return text;
+    return plain(text).replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, 'gu'), '$1\n');
+  }
+
   /** Only the last rows show, since what has scrolled away could not be withdrawn. */
   private drawDraft(text: string): void {
     if (!isTerminal(this.stream) || this.held || !(text || this.draftRows)) return;
-    const width = Math.max(10, (this.stream.columns || 80) - 3);
+    const { width } = this;
     const rowPattern = new RegExp(`.{1,${width}}(?=\\s|$)|.{1,${width}}`, 'gmu');
     this.draft = text.slice(-100_000);
     // A filler gives each wide character its second column, and is dropped in printing.
@@ -92,12 +103,11 @@ function describe(event: Exclude<RunEvent, { type: 'text' | 'withdraw' }>): [str
         'yellow',
       ];
     case 'approval':
-      return [`  ? ${event.tool} waits for approval ${event.id}`, 'yellow'];
+      return [`  ? ${event.tool}, called by ${event.agent}, waits for approval ${event.id}`, 'yellow'];
     case 'decision': {
       const by = event.by ? ` by ${brief(event.by)}` : '';
-      return [
-        `  ${event.tool} was ${event.approved ? 'approved' : 'denied'}${by}${event.reason ? `: ${brief(event.reason)}` : ''}`,
-      ];
+      const how = `${event.edited ? ', with edited arguments' : ''}${event.reason ? `: ${brief(event.reason)}` : ''}`;
+      return [`  ${event.tool} was ${event.approved ? 'approved' : 'denied'}${by}${how}`];
     }
     case 'compaction':
       return [`The conversation was summarised at turn ${event.turn}.`, 'dim'];

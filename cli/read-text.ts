@@ -33,7 +33,8 @@ async function read(what: string, file: string | undefined): Promise<string> {
     throw new Error(`${source} is over the limit of ${limit} for a ${what}. Put the bulk where a tool can read it.`);
   }
   const text = decode(Buffer.concat(chunks));
-  if (text === undefined || text.includes('\0')) throw new Error(`${source} is not UTF-8 text. Save it as UTF-8.`);
+  if (text === undefined) throw new Error(`${source} is not UTF-8 text. Save it as UTF-8.`);
+  if (text.includes('\0')) throw new Error(`${source} holds NUL bytes, as UTF-16 does. Save it as UTF-8 without them.`);
   return text.replace(/\r\n?/g, '\n').trimEnd();
 }
 

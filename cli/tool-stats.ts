@@ -34,7 +34,9 @@ const FAILED: ErrorCode[] = [
 export class Tally {
   private readonly entries = new Map<string, { stats: ToolStats; fields: Map<string, number>; times: number[] }>();
 
-  add(agent: string, { tool, error, invalidFields, fallback, attempts, ms }: Outcome): void {
+  add(agent: string, { tool, error: code, text, invalidFields, fallback, attempts, ms }: Outcome): void {
+    // Once the corrections are spent, only the rest of the error says that the tool does not exist.
+    const error = code === 'CORRECTIONS_EXHAUSTED' && text.includes('"available_tools":') ? 'UNKNOWN_TOOL' : code;
     const key = JSON.stringify([agent, tool]);
     const entry = this.entries.get(key) ?? {
       stats: { agent, tool, calls: 0, invalid: 0, fields: [], retries: 0, failures: 0, errors: {} } as ToolStats,

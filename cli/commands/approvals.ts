@@ -14,8 +14,12 @@ async function approvals(id: string | undefined, flags: ServerFlags): Promise<vo
   const session = await Session.open(flags);
   const { client, readers } = session;
   const runs: RunInfo[] = [];
-  if (id !== undefined) runs.push(await client.get(id).describe());
-  else for await (const run of client.list({ status: 'waiting' })) runs.push(run);
+  if (id === undefined) for await (const run of client.list({ status: 'waiting' })) runs.push(run);
+  else {
+    const run = await client.get(id).describe();
+    if (run.root) note(`Run ${id} is a sub-agent, whose calls wait with those of ${run.root}.`, 'dim');
+    runs.push(run.root ? await client.get(run.root).describe() : run);
+  }
   // A run that was terminated still answers with what it was waiting for.
   const open = runs.filter(({ endedAt }) => !endedAt);
   const waiting = (await readers.each(open, (run) => run.approvals())).flat();

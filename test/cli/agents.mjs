@@ -1,7 +1,7 @@
 // The config of the CLI's tests. Its model is the scripted API, and its tools note each attempt in ledger.jsonl.
 import { appendFileSync, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { anthropic, defineAgent, defineTool, ToolError } from 'perdure';
+import { agentTool, anthropic, defineAgent, defineTool, ToolError } from 'perdure';
 import { z } from 'zod';
 
 function tool(name, input, run, more = {}) {
@@ -37,6 +37,9 @@ const tools = [
   }),
 ];
 
+const model = anthropic('scripted');
+const clerk = agentTool(defineAgent({ name: 'clerk', description: 'Does a part of the task.', model, tools }));
+
 export default {
-  agents: [defineAgent({ name: 'helper', model: anthropic('scripted'), tools, rollover: { events: 20 } })],
+  agents: [defineAgent({ name: 'helper', model, tools: [...tools, clerk], rollover: { events: 20 } })],
 };

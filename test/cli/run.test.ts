@@ -20,12 +20,13 @@ test('progress goes to stderr, stripped, and the exact answer alone to stdout', 
 });
 
 test.each([
-  ['failed', 3, [task({ error: { status: 401 } })]],
-  ['limit_reached', 4, [task(add, add), '--turns', '1']],
-  ['refused', 6, [task({ text: 'No.', stop: 'refused' })]],
-])('a run that ends as %s exits %i', async (status, exitCode, args) => {
-  const { code, stdout } = await project.cli('run', ...args, '--json');
+  ['failed', 3, [task({ error: { status: 401 } })], undefined],
+  ['limit_reached', 4, [task(add, add), '--tool-calls', '1'], '--tool-calls N'],
+  ['refused', 6, [task({ text: 'No.', stop: 'refused' })], undefined],
+])('a run that ends as %s exits %i', async (status, exitCode, args, hint) => {
+  const { code, stdout, stderr } = await project.cli('run', ...args, '--json');
   expect([code, JSON.parse(stdout).status]).toEqual([exitCode, status]);
+  expect(stderr.match(/perdure raise \S+ (.*)/)?.[1]).toBe(hint);
 });
 
 test('a task from Windows arrives as it was meant, and its id never starts a second run', async () => {
@@ -38,7 +39,7 @@ test('a task from Windows arrives as it was meant, and its id never starts a sec
   });
 });
 
-test('a run is picked up after Ctrl-C and after kill -9, and another run leaves it alone meanwhile', async () => {
+test('a run is picked up after Ctrl-C and after kill -9, and its fork leaves it alone meanwhile', async () => {
   const id = "it's mine";
   const attempts = (n) => until(() => project.ran(id, 'gate').length === n);
   const first = project.spawn('run', '--id', id, task(add, call('gate', { file: 'go' })));
@@ -51,8 +52,13 @@ test('a run is picked up after Ctrl-C and after kill -9, and another run leaves 
   });
 
   // Its call is due for a retry, which a worker on a shared queue would take.
-  expect((await project.cli('run', task(add))).stdout).toBe('Heard: 3\n');
+  await project.json('fork', id, '--turn', '1', '--id', 'fork');
+  const fork = project.spawn('run', '--id', 'fork');
+  await until(() => project.ran('fork', 'gate').length);
+  await project.client.get('fork').cancel();
+  expect((await fork.done).code).toBe(7);
   expect(project.ran(id, 'gate')).toHaveLength(1);
+  expect((await project.client.get('fork').describe()).taskQueue).toBe('perdure-run/fork');
 
   const second = project.spawn('run', '--id', id);
   await attempts(2);
@@ -63,18 +69,27 @@ test('a run is picked up after Ctrl-C and after kill -9, and another run leaves 
 });
 
 test('with no terminal, it says how to decide from elsewhere and waits', async () => {
-  const run = project.spawn('run', task(call('pay', { cents: 5 })));
-  const [, command] = await run.says(/perdure (deny \S+ \S+)\n/);
-  expect((await project.cli(...command.split(' '), '--reason', 'Too dear')).code).toBe(0);
+  const run = project.spawn('run', '--id', 'boss', task(call('clerk', { task: task(call('pay', { cents: 5 })) })));
+  const [, id] = await run.says(/pay, called by clerk, waits.*perdure deny boss (\S+)\n/s);
+  const clerk = await until(async () => (await project.client.list({ agent: 'clerk' }).next()).value);
+  expect(await project.json('approvals', clerk.id)).toMatchObject([{ id, run: 'boss', agent: 'clerk' }]);
+  expect((await project.cli('deny', clerk.id, id, '--reason', 'Too dear')).code).toBe(0);
   expect((await run.done).stdout).toMatch(/DENIED.*Too dear/);
 });
 
 // The `script` of other systems takes other flags.
 (process.platform === 'linux' ? test : test.skip)('at a terminal, a person edits, denies and approves', async () => {
   const pays = [1, 2, 3].map((cents) => call('pay', { cents }));
-  project.write({ task: task(...pays, { text: 'All\x1b[2J done.' }) });
+  project.write({
+    task: task({ text: 'word '.repeat(20), ...call('gate', { file: 'typed' }) }, ...pays, { text: 'All\x1b[2J done.' }),
+  });
   const command = `'${process.execPath}' '${BIN}' run --id asked --file task`;
   const { child, says, done } = project.launch('script', ['-qec', command, '/dev/null']);
+  // A whole line and half of one, before any question.
+  await says(/\n {2}(word ){14}word\r\n {2}word.*→ gate/s);
+  child.stdin.write('a\rapp');
+  await says(/a\r\n.*app/s);
+  project.write({ typed: '' });
   for (const [prompt, typed] of [
     [/"cents": 1.*eny\? /s, 'e'],
     [/Arguments: /, '\x15{"cents":"many"}'],
@@ -82,11 +97,15 @@ test('with no terminal, it says how to decide from elsewhere and waits', async (
     [/must be.*Arguments: /s, '\x15{"cents":10}'],
     [/"cents": 2.*eny\? /s, 'd'],
     [/Reason/, 'Not now'],
-    [/"cents": 3.*eny\? /s, 'a'],
+    [/"cents": 3.*eny\? /s, 'y'],
+    [/Type a, e or d.*eny\? /s, 'a'],
   ]) {
     await says(prompt);
     child.stdin.write(`${typed}\r`);
   }
-  expect(await done).toMatchObject({ code: 0, stdout: expect.stringMatching(/denied by .*Not now.*\nAll done\./s) });
+  expect(await done).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/with edited arguments.*denied by .*Not now.*\nAll done\./s),
+  });
   expect(project.ran('asked', 'pay').map(({ args }) => args.cents)).toEqual([10, 3]);
 });

@@ -51,6 +51,11 @@ test('approve, send, cancel, raise and fork work across a rollover and a killed 
   expect(await client.get(fork.id).result()).toMatchObject({ status: 'completed', text: 'Heard: Once more' });
   expect(project.ran(fork.id, 'pay')).toEqual([]);
 
+  const lost = await client.start('helper', { task: task(...[1, 2, 3, 4].map((n) => call('ghost', { n }))) });
+  await lost.result();
+  expect((await lost.transcript()).at(-2).error.error).toBe('CORRECTIONS_EXHAUSTED');
+  expect((await project.json('stats')).rewriteFirst.why).toContain('4 calls to it, and it does not exist');
+
   const parse = ({ stdout }) =>
     stdout
       .trim()

@@ -29,7 +29,7 @@ test.each([
 
 test.each([
   ['UTF-16', Buffer.from('\ufeffAdd', 'utf16le'), /task.txt is not UTF-8 text. Save it as UTF-8/],
-  ['UTF-16 with no mark', Buffer.from('Add', 'utf16le'), /not UTF-8/],
+  ['UTF-16 with no mark', Buffer.from('Add', 'utf16le'), /holds NUL bytes.*Save it as UTF-8/],
   ['blank', '\ufeff\r\n', /task.txt is empty/],
   ['too large', 'x'.repeat(2 ** 20 + 1), /over the limit of 1 MiB/],
 ])('a task file that is %s is refused', async (_, content, message) => {
