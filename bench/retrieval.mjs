@@ -91,6 +91,7 @@ async function speed() {
     const at = (share) => list[Math.ceil(share * list.length) - 1].toFixed(1);
     const verdict = at(0.95) < TARGET.ms ? '' : ' MISSED at p95';
     console.log(`BM25, ${clock} time: median ${at(0.5)} ms, p95 ${at(0.95)} ms, slowest ${at(1)} ms${verdict}`);
+    if (verdict) process.exitCode = 1;
   }
   console.log(`longest event loop delay: ${(delay.max / 1e6).toFixed(1)} ms`);
   console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`);
