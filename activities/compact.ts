@@ -49,7 +49,8 @@ export const compact: Activity<'agent:compact'> = async (deployment, input) => {
       messages: [{ role: 'user', text }],
     });
     spent = { tokens: reply.tokens, dollars: reply.dollars };
-    summary = textOf(reply.content).trim();
+    // A refusal or half a summary would silently replace the record of what was done.
+    if (reply.stop === 'end') summary = textOf(reply.content).trim();
     if (reply.stop !== 'full') break;
   }
 

@@ -47,7 +47,8 @@ export function createActivities(deployment: Deployment): Record<string, (input:
   return Object.fromEntries(
     Object.entries(all).map(([type, activity]) => [
       type,
-      (input: never) => supervise({ deployment, scope: input }, () => activity(deployment, input)),
+      (input: never) =>
+        supervise({ deployment, scope: input, startedAt: performance.now() }, () => activity(deployment, input)),
     ]),
   );
 }

@@ -41,15 +41,17 @@ export class Prompts {
   /** The current run's conversation. The hash proves that what was cached is still its start. */
   async conversation(ref: PromptRef): Promise<Message[]> {
     const run = currentRun();
-    const complete = async (start: Link[]): Promise<Link[] | undefined> => {
+    const complete = async (start: Link[]): Promise<Link[]> => {
       const read = (from: number) => queryRun(run, 'messages', from).then((page) => page ?? { items: [], total: 0 });
       const missing = start.length < ref.position ? await readPages(read, start.length) : [];
-      const links = extend(start, [...missing.slice(0, ref.position - start.length), ...(ref.fresh ?? [])]);
-      return links.at(-1)?.hash === ref.hash ? links : undefined;
+      if (start.length + missing.length < ref.position)
+        throw new Error('The run has moved on since this attempt began.');
+      return extend(start, [...missing.slice(0, ref.position - start.length), ...(ref.fresh ?? [])]);
     };
     const cached = this.conversations.get(run.id)?.slice(0, ref.position);
-    const links = (cached && (await complete(cached))) || (await complete([]));
-    if (!links) throw new Error('The run has moved on since this attempt began.');
+    let links = await complete(cached ?? []);
+    // What the workflow holds is right even if its hash differs, as it would after an upgrade that reworded an error.
+    if (cached?.length && links.at(-1)?.hash !== ref.hash) links = await complete([]);
     this.conversations.set(run.id, links);
     return links.map(({ message }) => message);
   }

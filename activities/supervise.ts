@@ -10,6 +10,7 @@ const BEAT_MS = 500;
 interface Work {
   deployment: Deployment;
   scope: Scope;
+  startedAt: number;
   progress?: () => unknown;
 }
 

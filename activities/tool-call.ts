@@ -5,12 +5,23 @@ import { attempt } from '../tools/attempt-tool';
 import type { Bounds } from '../tools/bound-result';
 import type { ToolContext } from '../tools/tool';
 import { ActivityError, currentRun, type Deployment } from './deployment';
+import { currentWork } from './supervise';
 
 export function boundsFor(
   { blobs }: Deployment,
   { root, inlineBytes, room }: Scope & { inlineBytes: number; room?: number },
 ): Bounds {
-  return { inlineBytes, room, keep: (data) => blobs.put(root ?? currentRun().id, data) };
+  return { inlineBytes, room, keep: (data) => inTime(blobs.put(root ?? currentRun().id, data)) };
+}
+
+/** Gives up just before Temporal would time the attempt out, which would have a tool that succeeded run again. */
+function inTime(storing: Promise<string>): Promise<string> {
+  const { startToCloseTimeoutMs: timeout } = activityInfo();
+  const left = currentWork().startedAt + timeout - Math.min(timeout / 5, 2000) - performance.now();
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error("the blob store did not take it within the tool's timeout")), left);
+    storing.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 /** Runs one of a tool's functions as the current attempt. A failure is thrown with its jittered delay. */

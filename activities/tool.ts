@@ -30,7 +30,7 @@ export async function tool(deployment: Deployment, input: ToolInput): Promise<To
     };
   }
   if (input.approved && !input.approved.includes(schemaPrint(found)))
-    return { reapprove: schemaPrint(found), input: parsed.json };
+    return { reapprove: schemaPrint(found), input: parsed.json, earlier: attempt - 1 };
   if (found.policy.effect === 'once') await confirmStillWanted(attempt);
 
   const value = await runAttempt(deployment, input, attempt, (context) => found.run(parsed.args, context));

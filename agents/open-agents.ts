@@ -35,11 +35,11 @@ export async function openAgents(
       sources.map(async (source) => opened.set(source, await source.open({ warn }))),
     );
     for (const result of results) if (result.status === 'rejected') throw result.reason;
-    const open = agents.map((agent) => {
-      const tools = agent.tools.flatMap((tool) => (isTool(tool) ? tool : (opened.get(tool)?.tools ?? [])));
-      assertUsable(agent, tools, agents);
-      return { agent, tools };
-    });
+    const open = agents.map((agent) => ({
+      agent,
+      tools: agent.tools.flatMap((tool) => (isTool(tool) ? tool : (opened.get(tool)?.tools ?? []))),
+    }));
+    for (const each of open) assertUsable(each, open);
     return { agents: open, close };
   } catch (error) {
     await close();
@@ -60,7 +60,8 @@ function withSubAgents(given: readonly Agent[]): Agent[] {
   return [...agents];
 }
 
-function assertUsable(agent: Agent, tools: Tool[], all: Agent[]): void {
+function assertUsable(top: OpenAgent, all: OpenAgent[]): void {
+  const { agent, tools } = top;
   const owner = `Agent "${agent.name}"`;
   assertNames(owner, tools, agent.retired);
   assertFits(
@@ -74,14 +75,22 @@ function assertUsable(agent: Agent, tools: Tool[], all: Agent[]): void {
     agent.routing.pinned?.find((name) => !tools.some((tool) => tool.name === name));
   if (stray) throw new Error(`${owner}: routing.pinned names ${stray}, which is not one of its tools.`);
 
-  const below = new Set([agent]);
+  const below = new Set([top]);
   for (const caller of below)
-    for (const { delegate } of caller.tools.filter(isTool)) {
-      const subAgent = all.find(({ name }) => name === delegate?.agent);
+    for (const { delegate } of caller.tools) {
+      const subAgent = all.find((each) => each.agent.name === delegate?.agent);
       if (subAgent) below.add(subAgent);
       else if (delegate)
-        throw new Error(`Agent "${caller.name}" calls the agent ${delegate.agent}. Add that one to agents.`);
+        throw new Error(`Agent "${caller.agent.name}" calls the agent ${delegate.agent}. Add that one to agents.`);
     }
   // A dollar limit counts what sub-agents spend.
-  if (agent.plan.limits.dollars !== undefined) for (const spender of below) assertPriced(spender, owner);
+  if (agent.plan.limits.dollars !== undefined) for (const spender of below) assertPriced(spender.agent, owner);
+
+  // Keys are shared under a tool's name, so one tool's call would be answered with the other's result.
+  const keyed = [...below].flatMap((each) => each.tools.filter((tool) => tool.key));
+  const twin = keyed.find((a) => keyed.some((b) => a.name === b.name && a.description !== b.description));
+  if (twin)
+    throw new Error(
+      `${owner} and its sub-agents share their keys, but have different tools named ${twin.name} with a key. Rename one.`,
+    );
 }

@@ -81,7 +81,8 @@ export interface ToolInput extends Scope {
 }
 
 /** `reapprove` means that the schema changed after the approval, so the tool did not run. */
-export type ToolOutput = { outcome: Outcome; attempt?: number } | { reapprove: string; input: JsonObject };
+export type ToolOutput =
+  { outcome: Outcome; attempt?: number } | { reapprove: string; input: JsonObject; earlier?: number };
 
 export interface HookInput extends ToolInput {
   name: string;

@@ -8,7 +8,8 @@ export interface Attempted {
   attempts: number;
   /** Every attempt that the policy allows failed. */
   exhausted?: true;
-  fallback?: true;
+  /** The failure that `outcome` stands in for. */
+  fallbackFor?: Outcome;
 }
 
 /** The effects behind a call's attempts. A workflow and `callTool` each bring their own. */
@@ -50,7 +51,8 @@ export async function makeAttempts(
 
     if (failure.attempt >= policy.retry.maximumAttempts) {
       const outcome = hooks.includes('fallback') ? await steps.fallback(failure.message) : undefined;
-      return { ...failed(failure), exhausted: true, ...(outcome && { outcome, fallback: true }) };
+      const end = failed(failure);
+      return { ...end, exhausted: true, ...(outcome && { outcome, fallbackFor: end.outcome }) };
     }
     if (!(await steps.wait(retryDelay(policy.retry, failure.attempt, failure.retryAfterMs))))
       return failed({ ...failure, type: 'Cancelled', harmless: policy.effect === 'once' });

@@ -46,9 +46,13 @@ export function unavailable(tool: string, why: string, effect: EffectState = 'no
   return callError('TOOL_UNAVAILABLE', tool, `${why} Go on without it, or say what could not be done.`, { effect });
 }
 
-export function denied(tool: string, reason: string | undefined): CallError {
-  const message = 'This call was not approved and did not run. Do not make it again unless you are told to.';
-  return callError('DENIED', tool, message, reason ? { reason } : {});
+export function denied(tool: string, reason: string | undefined, effect: EffectState): CallError {
+  const what =
+    effect === 'none'
+      ? 'This call was not approved and did not run.'
+      : 'A retry of this call was not approved. An earlier attempt may or may not have taken effect.';
+  const message = `${what} Do not make it again unless you are told to.`;
+  return callError('DENIED', tool, message, { effect, ...(reason && { reason }) });
 }
 
 export function cancelled(tool: string, effect: EffectState): CallError {
@@ -100,8 +104,8 @@ export interface Failure extends FailureDetail {
 export function failureToError(tool: string, policy: ToolPolicy, failure: Failure): CallError {
   const { type, attempt } = failure;
   // A `once` tool gets another attempt only when the ones before it did nothing.
-  const firstChance = attempt <= 1 || policy.effect === 'once';
-  const declined = firstChance && (type === 'Declined' || type === 'NotDeployed');
+  const earlier = policy.effect === 'once' ? 0 : attempt - (type === 'NotDeployed' ? 0 : 1);
+  const declined = earlier <= 0 && (type === 'Declined' || type === 'NotDeployed');
   const effect = policy.effect === 'read' || failure.harmless || declined ? 'none' : 'unknown';
   if (type === 'Cancelled') return cancelled(tool, effect);
   if (type === 'NotDeployed') return unavailable(tool, `No worker offers ${tool} now.`, effect);

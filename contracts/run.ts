@@ -19,6 +19,10 @@ export interface Usage {
   dollars: number | null;
 }
 
+export function noUsage(): Usage {
+  return { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, toolCalls: 0, dollars: 0 };
+}
+
 /** A call that compensation came to. */
 export interface Undo {
   tool: string;

@@ -115,6 +115,8 @@ export interface EffectRecord {
   key?: string;
   /** A hash of the parsed arguments. */
   args?: string;
+  /** A hash of the arguments as they were written, which no deploy and no generated default can change. */
+  written?: string;
   state: 'unknown' | 'applied' | 'freed';
   /** For an unknown outcome: the attempt that went silent. A terminated run leaves none. */
   attempt?: number;

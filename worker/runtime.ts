@@ -13,7 +13,7 @@ export interface LogLine {
 
 export type LogSink = (line: LogLine) => void;
 
-export const jsonLog: LogSink = (line) => void process.stderr.write(`${JSON.stringify(line)}\n`);
+const jsonLog: LogSink = (line) => void process.stderr.write(`${JSON.stringify(line)}\n`);
 
 /** Only these pass, since the SDK also hands the logger task tokens and whole errors. */
 const FIELDS = ['activityType', 'attempt', 'taskQueue', 'state', 'agent', 'model', 'tool', 'outcome', 'ms'];

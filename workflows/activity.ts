@@ -64,7 +64,8 @@ export function readFailure(error: unknown, lastAttempt = 1): Failure {
     return detail?.attempt ? { ...detail, type: cause.type as FailureType } : failure('Threw', cause.message);
   }
   if (cause instanceof TimeoutFailure) {
-    const earlier = cause.cause instanceof ApplicationFailure ? readFailure(cause.cause) : undefined;
+    const started = cause.cause instanceof ApplicationFailure || cause.cause instanceof TimeoutFailure;
+    const earlier = started ? readFailure(cause.cause) : undefined;
     if (cause.timeoutType === 'SCHEDULE_TO_START' || cause.timeoutType === 'SCHEDULE_TO_CLOSE')
       return { ...failure('NotDeployed', 'No worker took it in time.'), attempt: (earlier?.attempt ?? 0) + 1 };
     const before = earlier?.type === 'Threw' || earlier?.type === 'Declined' ? ` Before that: ${earlier.message}` : '';

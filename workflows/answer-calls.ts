@@ -9,6 +9,7 @@ import { checkSteps } from './check';
 import { judgeInvalidCalls } from './corrections';
 import { execute, type Slots } from './execute';
 import { noteOutcomes, refuseLoops } from './loops';
+import { pool } from './pool';
 import { repairSteps } from './repair';
 import type { Run } from './run';
 import { isReady, type ReadyStep, refusal, type Step } from './step';
@@ -62,17 +63,10 @@ function screen(run: Run, { call, index, tool }: Step, cut: boolean): CallError 
 
 /** Calls run in parallel, except that one which runs alone waits for those before it and holds back those after it. */
 async function executeAll(run: Run, steps: ReadyStep[]): Promise<void> {
-  let free = run.plan.parallelCalls;
-  const waiting: (() => void)[] = [];
   const slots: Slots = {
     delegates: steps.filter((step) => step.tool.delegate).length,
-    async use(work) {
-      if (--free < 0) await new Promise<void>((resolve) => waiting.push(resolve));
-      return work().finally(() => {
-        free++;
-        waiting.shift()?.();
-      });
-    },
+    forTools: pool(run.plan.parallelCalls),
+    forAgents: pool(run.plan.parallelCalls),
   };
   const batches: ReadyStep[][] = [];
   for (const step of steps) {
@@ -84,7 +78,7 @@ async function executeAll(run: Run, steps: ReadyStep[]): Promise<void> {
 }
 
 function appendOutcome(run: Run, { call, tool, end, invalid, changed, ms = 0 }: Step): void {
-  const { outcome, attempts, fallback } = end ?? refusal(cancelled(call.name, 'none'));
+  const { outcome, attempts, fallbackFor } = end ?? refusal(cancelled(call.name, 'none'));
   const { error } = outcome;
   const needsHint = error && (error.field_errors || error.parse_error) && error.error !== 'OUTPUT_SCHEMA_VIOLATION';
   // A check brings a hint of its own only when the deployed schema is not the one that the model was shown.
@@ -100,7 +94,7 @@ function appendOutcome(run: Run, { call, tool, end, invalid, changed, ms = 0 }: 
     text: clip(outcomeText(message), PREVIEW_CHARS),
     error: error?.error,
     invalidFields: invalid && (invalid.field_errors?.flatMap(({ field }) => (field === '(more)' ? [] : field)) ?? []),
-    fallback,
+    fallback: fallbackFor && true,
     attempts,
     ms,
   });

@@ -27,15 +27,19 @@ export function answerText({ conversation: { messages } }: Run): string {
   return text;
 }
 
-/** Ends the run with the model's answer, or tells the model why its `output` schema refuses it. */
-export async function acceptAnswer(run: Run): Promise<void> {
-  const text = answerText(run);
+export function assertAnswerFits(text: string): void {
   const bytes = jsonBytes(text);
   if (bytes > MAX.answerBytes)
     throw new Ending(
       'truncated',
       `The answer is ${formatBytes(bytes)}, over the limit of ${formatBytes(MAX.answerBytes)}. The transcript has all of it.`,
     );
+}
+
+/** Ends the run with the model's answer, or tells the model why its `output` schema refuses it. */
+export async function acceptAnswer(run: Run): Promise<void> {
+  const text = answerText(run);
+  assertAnswerFits(text);
   if (!run.plan.output) throw new Ending('completed');
 
   const options = { summary: 'Check the answer', retry: { maximumAttempts: 10 } };

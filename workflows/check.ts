@@ -32,24 +32,39 @@ export async function checkCalls(
   if (!calls.length) return [];
   const input = { ...scope, calls: calls.map(({ tool, input }) => toCheck(tool, input)) };
   const options = { startToCloseTimeout: 5000, retry: { maximumAttempts: 1 } };
-  const verdicts = await optional(scheduleLocalActivity<Verdict[]>('agent:check', [input], options));
-  return Promise.all(
-    calls.map(({ tool, input }, index) => {
-      const verdict = verdicts?.[index];
-      return verdict && verdict.kind !== 'missing' ? verdict : checkElsewhere(run, scope, tool, input);
-    }),
+  const verdicts = (await optional(scheduleLocalActivity<Verdict[]>('agent:check', [input], options))) ?? [];
+  const open = calls.flatMap((call, index) =>
+    (verdicts[index]?.kind ?? 'missing') === 'missing' ? [{ ...call, index }] : [],
   );
+  // One activity for a tool, not for a call: each carries the context, and together they must fit one request.
+  const checkAll = async (tool: ToolRef): Promise<void> => {
+    const own = open.filter((call) => call.tool === tool);
+    const found = await checkElsewhere(
+      run,
+      scope,
+      tool,
+      own.map(({ input }) => input),
+    );
+    for (const [place, { index }] of own.entries()) verdicts[index] = found[place] as FinalVerdict;
+  };
+  if (open.length) await Promise.all([...new Set(open.map(({ tool }) => tool))].map(checkAll));
+  return verdicts as FinalVerdict[];
 }
 
 /** Looks for a worker that has the tool, for as long as a rolling deploy may take. */
-export async function checkElsewhere(run: Run, scope: Scope, tool: ToolRef, input: JsonObject): Promise<FinalVerdict> {
+export async function checkElsewhere(
+  run: Run,
+  scope: Scope,
+  tool: ToolRef,
+  inputs: JsonObject[],
+): Promise<FinalVerdict[]> {
   const { taskQueue, timeout } = tool.policy;
   const { unavailableAfter } = run.plan;
   const attempts = Math.ceil(unavailableAfter / 1000) + 1;
   try {
-    const [verdict] = await perform(
+    const verdicts = await perform(
       'agent:check',
-      { ...scope, calls: [toCheck(tool, input)], insist: true },
+      { ...scope, calls: inputs.map((input) => toCheck(tool, input)), insist: true },
       {
         summary: `Turn ${run.state.turns}: check ${tool.name}`,
         taskQueue,
@@ -60,15 +75,15 @@ export async function checkElsewhere(run: Run, scope: Scope, tool: ToolRef, inpu
         retry: { initialInterval: 1000, backoffCoefficient: 1, maximumAttempts: attempts },
       },
     );
-    return verdict as FinalVerdict;
+    return verdicts as FinalVerdict[];
   } catch (error) {
     const { type, message } = readFailure(error, attempts);
     if (type === 'Cancelled') throw error;
     const missing = type === 'NotDeployed';
-    return {
+    return inputs.map(() => ({
       kind: 'rejected',
       error: missing ? unavailable(tool.name, `No worker offers ${tool.name} now.`) : notRun(tool.name, message),
-    };
+    }));
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Message, UserMessage } from '../contracts/conversation';
 import { jsonBytes } from '../contracts/json';
 import { MAX } from '../contracts/sizes';
+import { clip } from '../contracts/text';
 import { perform } from './activity';
 import { currentModel, withFailover } from './ask-model';
 import { spend } from './budget';
@@ -12,6 +13,8 @@ import type { Run } from './run';
 const TRIES = 3;
 /** Loaded tools that stay offered across a compaction, besides those that the run began with. */
 const KEPT_LOADS = 30;
+/** Times the room for earlier messages. At the first try that is four characters for each token of the window. */
+const UNREAD_ROOM = 16;
 
 export function isCrowded(run: Run): boolean {
   const { contextWindow, maxTokens } = currentModel(run);
@@ -52,22 +55,33 @@ function newPrefix(messages: readonly Message[], note: string, roomBytes: number
   const end = rest.findLastIndex((message) => message.role !== 'user' || message.note) + 1;
   const said = rest.slice(0, end).filter((message) => message.role === 'user' && !message.note);
   // The model has not yet seen the images of the last turn, and a summary cannot carry them.
-  const images = rest
-    .slice(lastReply + 1)
-    .flatMap((message): UserMessage[] =>
-      message.role === 'tool' && message.images && !squeeze
-        ? [{ role: 'user', note: true, text: `Images from call ${message.call}:`, images: message.images }]
-        : [],
-    );
+  const unseen = rest.slice(lastReply + 1).flatMap((message): UserMessage[] => {
+    if (message.role === 'assistant' || !message.images) return [];
+    if (message.role === 'user') return [message];
+    return [{ role: 'user', note: true, text: `Images from call ${message.call}:`, images: message.images }];
+  });
+  const shown = squeeze ? [] : latestWithin(unseen, MAX.imagesBytes);
+  const images = unseen.map((message) =>
+    shown.includes(message)
+      ? message
+      : { ...message, text: `${message.text} left out, for lack of room.`, images: undefined },
+  );
   const loaded = rest.flatMap((message) => (message.role === 'tool' && !message.error && message.loads) || []);
   const loads = task.loads && [...new Set([...task.loads.slice(0, 100), ...loaded.slice(-KEPT_LOADS)])];
   return [
     { ...task, loads },
     ...latestWithin(said, roomBytes),
     { role: 'user', note: true, text: note },
-    ...latestWithin(images, MAX.imagesBytes),
-    ...rest.slice(end),
+    ...images,
+    ...rest.slice(end).map((message) => cutTo(message as UserMessage, UNREAD_ROOM * roomBytes)),
   ];
+}
+
+/** Kept whole, a message that is too long for the model would end this run and each follow-up. */
+function cutTo(message: UserMessage, chars: number): UserMessage {
+  if (message.text.length <= chars) return message;
+  const notice = 'The rest of this message did not fit your context. Say so in your answer.';
+  return { ...message, text: `${clip(message.text, Math.floor(chars))}\n[${notice}]` };
 }
 
 function latestWithin(messages: readonly Message[], room: number): Message[] {

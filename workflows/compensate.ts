@@ -8,12 +8,14 @@ import type { Run } from './run';
 import { isFailure, runHook } from './run-tool';
 
 const LISTED = 200;
+/** Stored conversations are searched for these words, so they cannot change. */
+export const UNDONE = 'The run stopped, and these calls were then undone:';
 
 /** Undoes the run's calls, and tells the model, which a follow-up may ask to go on. */
 export async function compensate(run: Run): Promise<RunResult['compensation']> {
   const compensation = await run.root.ask('undo', null);
   if (compensation?.undone.length) {
-    run.conversation.note(`The run stopped, and these calls were then undone: ${JSON.stringify(compensation.undone)}`);
+    run.conversation.note(`${UNDONE} ${JSON.stringify(compensation.undone)}`);
     run.state.paused = false;
   }
   return compensation;

@@ -1,9 +1,9 @@
 import type { Attempted } from '../contracts/attempts';
 import { keyTaken, stillUnknown } from '../contracts/errors';
-import { type Json, jsonBytes } from '../contracts/json';
+import { canonicalJson, type Json, jsonBytes } from '../contracts/json';
 import type { Outcome } from '../contracts/outcome';
 import type { EffectRecord } from '../contracts/state';
-import { clip } from '../contracts/text';
+import { clip, fingerprint } from '../contracts/text';
 import { wait } from './activity';
 import type { Pass } from './execute';
 import type { Run } from './run';
@@ -16,22 +16,22 @@ type Work = () => Promise<Attempted | undefined>;
 export async function guardEffect(run: Run, step: ReadyStep, work: Work): Promise<Attempted | undefined> {
   const key = step.verdict.key ?? step.verdict.args;
   if (!key) return work();
-  const held = await run.root.ask('claim', { key });
+  const claim = { key, written: asWritten(step) };
+  const held = await run.root.ask('claim', claim);
   try {
     const earlier = held?.state === 'unknown' ? await reconcileLate(run, step, held) : held;
     return earlier && earlier.state !== 'freed' ? answerFrom(earlier, step) : await work();
   } finally {
-    await run.root.tell('release', { key });
+    await run.root.tell('release', claim);
   }
 }
 
+function asWritten({ tool, input }: ReadyStep): string {
+  return fingerprint(canonicalJson([tool.name, input]));
+}
+
 /** Writes a call into the ledger before it starts, so that even a terminated run knows that it may have happened. */
-export async function recordEffect(
-  run: Run,
-  step: ReadyStep,
-  { idempotencyKey }: Pass,
-  work: Work,
-): Promise<Attempted | undefined> {
+export async function recordEffect(run: Run, step: ReadyStep, pass: Pass, work: Work): Promise<Attempted | undefined> {
   const { name, version, policy, hooks } = step.tool;
   const { key, args } = step.verdict;
   const compensates = Boolean(run.plan.compensate || run.state.parent?.compensates);
@@ -39,22 +39,21 @@ export async function recordEffect(
   if (!args && !open) return work();
 
   const record: EffectRecord = {
-    idempotencyKey,
+    idempotencyKey: pass.idempotencyKey,
     run: run.id,
     agent: run.plan.agent,
     tool: { name, version, policy, hooks },
     key: key ?? args,
     args,
+    written: args && asWritten(step),
     state: 'unknown',
     open,
     detail: { input: step.input },
   };
   await run.root.tell('record', record);
   const end = await work();
-  await run.root.tell(
-    'record',
-    settled({ ...record, attempt: end?.attempts }, end?.fallback ? undefined : end?.outcome),
-  );
+  if (end || pass.effect === 'none')
+    await run.root.tell('record', settled({ ...record, attempt: end?.attempts }, end?.fallbackFor ?? end?.outcome));
   return end;
 }
 
@@ -89,10 +88,11 @@ async function reconcileLate(run: Run, step: ReadyStep, record: EffectRecord): P
   return known;
 }
 
-function answerFrom({ state, args, detail }: EffectRecord, { tool, verdict }: ReadyStep): Attempted {
+function answerFrom({ state, args, written, detail }: EffectRecord, step: ReadyStep): Attempted {
+  const { tool, verdict } = step;
   if (state === 'unknown') return refusal(stillUnknown(tool.name));
   const outcome = detail?.outcome;
-  if (outcome && args === verdict.args) return { outcome, attempts: 0 };
+  if (outcome && (args === verdict.args || written === asWritten(step))) return { outcome, attempts: 0 };
   const shown = (value: Json): Json => (jsonBytes(value) > 2000 ? clip(JSON.stringify(value), 2000) : value);
   const result = outcome && !outcome.error ? shown(outcome.result) : 'Its result is no longer kept.';
   return refusal(keyTaken(tool.name, { arguments: detail && shown(detail.input), result }));

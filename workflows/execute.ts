@@ -2,9 +2,11 @@ import { isCancellation, uuid4 } from '@temporalio/workflow';
 import type { Attempted } from '../contracts/attempts';
 import { cancelled, denied } from '../contracts/errors';
 import type { JsonObject } from '../contracts/json';
+import type { EffectState } from '../contracts/outcome';
 import { checkCalls } from './check';
 import { delegate } from './delegate';
 import { guardEffect, recordEffect } from './effects';
+import type { Pool } from './pool';
 import type { Run } from './run';
 import { runTool } from './run-tool';
 import { type ReadyStep, refusal } from './step';
@@ -13,8 +15,9 @@ import { type ReadyStep, refusal } from './step';
 export interface Slots {
   /** How many of them start sub-agents. */
   delegates: number;
-  /** Runs `work` once fewer than the agent's limit of calls are in flight. */
-  use<Result>(work: () => Promise<Result>): Promise<Result>;
+  forTools: Pool;
+  /** Apart from the tools: a sub-agent may need a key that a call holds while it waits for a place. */
+  forAgents: Pool;
 }
 
 /** A call's progress through approval, which an edit or a new schema sends round again. */
@@ -22,17 +25,20 @@ export interface Pass {
   idempotencyKey: string;
   /** The schemas under which a person has approved it. */
   approved: string[];
+  /** The attempts made before it was sent round again, and what they may have done. */
+  attempts: number;
+  effect: EffectState;
 }
 
 /** Takes a checked call through its key, its approval and its attempts, and sets its outcome. */
 export async function execute(run: Run, step: ReadyStep, slots: Slots): Promise<void> {
-  const pass: Pass = { idempotencyKey: uuid4(), approved: [] };
+  const pass: Pass = { idempotencyKey: uuid4(), approved: [], attempts: 0, effect: 'none' };
   try {
     // The key comes first, so that nobody is asked to approve what has already been done.
     while (!step.end) step.end = await guardEffect(run, step, () => approveAndRun(run, step, pass, slots));
   } catch (error) {
     if (!isCancellation(error)) throw error;
-    step.end = refusal(cancelled(step.call.name, 'none'));
+    step.end = refusal(cancelled(step.call.name, pass.effect));
   }
 }
 
@@ -46,12 +52,12 @@ async function approveAndRun(run: Run, step: ReadyStep, pass: Pass, slots: Slots
       tool: { name: tool.name, version: tool.version, policy: tool.policy },
       input: verdict.input ?? step.input,
     });
-    if (!decision.approved) return refusal(denied(tool.name, decision.reason));
+    if (!decision.approved) return refusal(denied(tool.name, decision.reason, pass.effect));
     pass.approved.push(verdict.approval);
     if (decision.input) return applyEdit(run, step, pass, decision.input);
   }
-  return slots.use(async () => {
-    if (run.cancelled) return refusal(cancelled(tool.name, 'none'));
+  return (tool.delegate ? slots.forAgents : slots.forTools)(async () => {
+    if (run.cancelled) return refusal(cancelled(tool.name, pass.effect));
     const startedAt = Date.now();
     const end = tool.delegate
       ? await delegate(run, step, tool.delegate, slots.delegates)

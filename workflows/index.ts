@@ -1,10 +1,11 @@
 // `perdure/workflow`: for a user's own workflow code.
-import { ApplicationFailure, uuid4, workflowInfo } from '@temporalio/workflow';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
+import { ApplicationFailure, ChildWorkflowFailure, TerminatedFailure, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Json, JsonObject } from '../contracts/json';
 import { assertContext, assertMessage, type LimitOptions, toLimits } from '../contracts/limits';
 import { runSummary } from '../contracts/markdown';
 import { DEFAULT_TASK_QUEUE } from '../contracts/names';
-import type { RunResult } from '../contracts/run';
+import { noUsage, type RunResult } from '../contracts/run';
 import type { RunInput } from '../contracts/state';
 import { messageOf } from '../contracts/text';
 import { runChild } from './run-child';
@@ -13,7 +14,7 @@ export type { RunResult };
 
 export interface RunAgentOptions {
   task: string;
-  /** Default: this workflow's id with a random ending. */
+  /** One that no run has had. Default: this workflow's id with a random ending. */
   id?: string;
   /** The queue that Perdure's workers poll. Default `perdure`. */
   taskQueue?: string;
@@ -38,5 +39,15 @@ export async function runAgent<Output = Json>(agent: string, options: RunAgentOp
     // Any other kind of error would hold the caller's workflow for ever.
     throw ApplicationFailure.nonRetryable(messageOf(error), 'InvalidRun');
   }
-  return (await runChild(input, { workflowId: id, taskQueue, staticSummary: runSummary(task) })) as RunResult<Output>;
+  const child = { workflowId: id, taskQueue, staticSummary: runSummary(task) };
+  try {
+    // A second run under an id would not know the keys of the first.
+    return (await runChild(input, { ...child, workflowIdReusePolicy: 'REJECT_DUPLICATE' })) as RunResult<Output>;
+  } catch (error) {
+    if (error instanceof WorkflowExecutionAlreadyStartedError)
+      throw ApplicationFailure.nonRetryable(`There is already a run ${id}. Give runAgent another id.`, 'InvalidRun');
+    if (!(error instanceof ChildWorkflowFailure && error.cause instanceof TerminatedFailure)) throw error;
+    const usage = { ...noUsage(), dollars: null };
+    return { id, status: 'cancelled', text: '', reason: 'The run was terminated in Temporal.', turns: 0, usage };
+  }
 }

@@ -3,6 +3,12 @@ import { jsonBytes } from '../contracts/json';
 import { MAX } from '../contracts/sizes';
 import type { EffectRecord } from '../contracts/state';
 
+/** What a `once` call holds while it is at work. */
+export interface Claim {
+  key: string;
+  written: string;
+}
+
 /** A root run's record of side effects, its sub-agents' included, oldest first. */
 export class Ledger {
   readonly records: EffectRecord[] = [];
@@ -17,20 +23,24 @@ export class Ledger {
     return this.records.reduce((count, { state }) => count + Number(state !== 'freed'), 0);
   }
 
-  /** Waits until no other call holds `key`, takes it, and gives the record that it has. */
-  async claim(run: string, key: string): Promise<EffectRecord | null> {
-    while (this.holders.has(key)) await condition(() => !this.holders.has(key));
-    this.holders.set(key, run);
-    return this.records.findLast((record) => record.key === key && record.state !== 'freed') ?? null;
+  /** Waits until no other call holds either part of a claim, takes both, and gives the record that answers it. */
+  async claim(run: string, { key, written }: Claim): Promise<EffectRecord | null> {
+    const isFree = (): boolean => !this.holders.has(key) && !this.holders.has(written);
+    while (!isFree()) await condition(isFree);
+    this.holders.set(key, run).set(written, run);
+    const answers = (record: EffectRecord): boolean =>
+      record.state !== 'freed' && (record.key === key || (record.state === 'unknown' && record.written === written));
+    return this.records.findLast(answers) ?? null;
   }
 
-  release(key: string): void {
+  release({ key, written }: Claim): void {
     this.holders.delete(key);
+    this.holders.delete(written);
   }
 
   /** Frees the keys that ended runs still hold. */
   releaseAll(hasEnded: (run: string) => boolean): void {
-    for (const [key, run] of this.holders) if (hasEnded(run)) this.release(key);
+    for (const [key, run] of this.holders) if (hasEnded(run)) this.holders.delete(key);
   }
 
   put(given: EffectRecord): void {

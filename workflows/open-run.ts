@@ -4,12 +4,13 @@ import { cancelled } from '../contracts/errors';
 import { assertContext, assertMessage, toLimits } from '../contracts/limits';
 import { readPages } from '../contracts/page';
 import type { Limits } from '../contracts/plan';
+import { noUsage } from '../contracts/run';
 import { type Entry, type RunInput, type Source, STATE_FORMAT } from '../contracts/state';
 import { clip, messageOf } from '../contracts/text';
 import { perform } from './activity';
 import { Ending } from './ending';
 import type { Inbox } from './inbox';
-import { freshGuards, noUsage, Run } from './run';
+import { freshGuards, Run } from './run';
 
 type NewRun = Extract<RunInput, { task: string }>;
 

@@ -6,6 +6,7 @@ import {
   upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
+import { noUsage } from '../contracts/run';
 import type { RunInput, RunOutput } from '../contracts/state';
 import { clip } from '../contracts/text';
 import { close, conclude, toEnding } from './conclude';
@@ -15,7 +16,7 @@ import { loop } from './loop';
 import { openRun } from './open-run';
 import { serveQueries } from './queries';
 import { rollOver } from './rollover';
-import { noUsage, type Run } from './run';
+import type { Run } from './run';
 
 /** One execution of a run. */
 export async function perdureRun(given: RunInput): Promise<RunOutput> {

@@ -1,8 +1,9 @@
 import { defineQuery, setHandler, workflowInfo } from '@temporalio/workflow';
 import { takePage } from '../contracts/page';
 import type { EventPage, Queries } from '../contracts/queries';
+import { noUsage } from '../contracts/run';
 import type { RunOutput } from '../contracts/state';
-import { noUsage, type Run } from './run';
+import type { Run } from './run';
 import { catalog, forkSnapshot, snapshot } from './snapshot';
 
 /** Answers queries from the first instant, before there is a run. `unopened` is the result when there never was one. */

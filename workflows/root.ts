@@ -12,14 +12,15 @@ import type { RunResult } from '../contracts/run';
 import type { EffectRecord } from '../contracts/state';
 import type { ApprovalRequest, Decision } from './approvals';
 import { undoCalls } from './compensate';
+import type { Claim } from './ledger';
 import type { Run } from './run';
 
 /** What only the root of a tree of runs can do. These names and shapes travel in signals. */
 interface Services {
-  claim(body: { key: string }, from: string): Promise<EffectRecord | null>;
+  claim(body: Claim, from: string): Promise<EffectRecord | null>;
   approve(body: ApprovalRequest, from: string): Promise<Decision>;
   undo(body: null, from: string): Promise<RunResult['compensation']>;
-  release(body: { key: string }): void;
+  release(body: Claim): void;
   record(body: EffectRecord): void;
   /** A sub-agent has ended, in whatever way, and with it all those below it. */
   forget(body: { run: string }): void;
@@ -50,10 +51,10 @@ export class Root {
 
   constructor(private readonly run: Run) {
     this.services = {
-      claim: ({ key }, from) => run.ledger.claim(from, key),
+      claim: (claim, from) => run.ledger.claim(from, claim),
       approve: (request) => run.approvals.request(request),
       undo: (_, from) => CancellationScope.nonCancellable(() => undoCalls(run, from)),
-      release: ({ key }) => run.ledger.release(key),
+      release: (claim) => run.ledger.release(claim),
       record: (record) => run.ledger.put(record),
       forget: ({ run: ended }) => {
         for (const { from, scope } of this.serving) if (isWithin(from, ended)) scope.cancel();

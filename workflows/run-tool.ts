@@ -1,6 +1,6 @@
 import { type ActivityOptions, scheduleActivity, workflowInfo } from '@temporalio/workflow';
 import type { Activities, HookInput, ToolInput, ToolOutput } from '../contracts/activities';
-import { type Attempted, makeAttempts } from '../contracts/attempts';
+import { type Attempted, type AttemptSteps, makeAttempts } from '../contracts/attempts';
 import type { Failure } from '../contracts/errors';
 import { limitedTaskQueue, toolActivityType } from '../contracts/names';
 import { MAX } from '../contracts/sizes';
@@ -13,7 +13,9 @@ import type { ReadyStep } from './step';
 type Hook = 'agent:reconcile' | 'agent:fallback' | 'agent:compensate';
 
 /** Thrown past the attempts when a worker's schema is not one under which the call was approved. */
-class Reapprove {}
+class Reapprove {
+  constructor(readonly attempts: number) {}
+}
 
 export function toolInput(run: Run, step: ReadyStep, idempotencyKey: string): ToolInput {
   const { input, tool, room } = step;
@@ -36,17 +38,21 @@ export async function runTool(run: Run, step: ReadyStep, pass: Pass): Promise<At
   const orUndefined = <Result>(result: Result | Failure): Result | undefined =>
     isFailure(result) ? undefined : result;
   try {
-    return await makeAttempts(tool, {
+    const steps: AttemptSteps = {
       attempt: (first) =>
         attemptOnSomeWorker(run, step, { ...input, approved: pass.approved.length ? pass.approved : undefined }, first),
       reconcile: (attempt) =>
         runHook(run, tool, 'agent:reconcile', { ...hookInput, earlier: attempt - 1 }).then(orUndefined),
       fallback: (lastError) => runHook(run, tool, 'agent:fallback', { ...hookInput, lastError }).then(orUndefined),
       wait,
-    });
+    };
+    return await makeAttempts(tool, steps, pass.attempts + 1);
   } catch (error) {
-    if (error instanceof Reapprove) return undefined;
-    throw error;
+    if (!(error instanceof Reapprove)) throw error;
+    pass.attempts = error.attempts;
+    // A `once` tool got this far only because its earlier attempts did nothing.
+    if (error.attempts && tool.policy.effect === 'idempotent') pass.effect = 'unknown';
+    return undefined;
   }
 }
 
@@ -73,9 +79,10 @@ async function attemptOnSomeWorker(
 
     if (untaken && step.verdict.limited) {
       // A long queue behind a limit looks like no worker at all, so ask whether one still has the tool.
-      const verdict = await checkElsewhere(run, run.toolScope, tool, step.input).catch(readFailure);
-      if (isFailure(verdict)) return { ...gaveUp, type: 'Cancelled' };
-      if (verdict.kind === 'rejected') return gaveUp;
+      const verdicts = await checkElsewhere(run, run.toolScope, tool, [step.input]).catch(readFailure);
+      if (isFailure(verdicts)) return { ...gaveUp, type: 'Cancelled' };
+      const [verdict] = verdicts;
+      if (verdict?.kind !== 'runnable') return gaveUp;
       step.verdict.limited = verdict.limited;
       continue;
     }
@@ -115,7 +122,7 @@ async function attempt(
   }
   if ('outcome' in output) return { outcome: output.outcome, attempts: output.attempt ?? 1 };
   step.verdict = { ...step.verdict, approval: output.reapprove, input: output.input };
-  throw new Reapprove();
+  throw new Reapprove(output.earlier ?? 0);
 }
 
 /** Runs one of a tool's own functions, where the tool runs and under its policy. */

@@ -1,7 +1,7 @@
 import { type CancellationScope, workflowInfo } from '@temporalio/workflow';
 import type { Scope } from '../contracts/activities';
 import type { Plan, PlannedTool } from '../contracts/plan';
-import type { RecordedEvent, RunPhase, RunRecord, Usage } from '../contracts/run';
+import type { RecordedEvent, RunPhase, RunRecord } from '../contracts/run';
 import type { Guards, RunState } from '../contracts/state';
 import { Approvals } from './approvals';
 import { Conversation } from './conversation';
@@ -65,10 +65,6 @@ export class Run {
   close(): void {
     this.closedAt = Date.now();
   }
-}
-
-export function noUsage(): Usage {
-  return { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, toolCalls: 0, dollars: 0 };
 }
 
 export function freshGuards(): Guards {

@@ -1,6 +1,8 @@
 import { callsIn, type Message } from '../contracts/conversation';
+import { noUsage } from '../contracts/run';
 import type { Entry, RunState } from '../contracts/state';
-import { freshGuards, noUsage, type Run } from './run';
+import { UNDONE } from './compensate';
+import { freshGuards, type Run } from './run';
 
 export function catalog(run: Run): Entry[] {
   return [{ plan: run.plan }, ...[...run.tools.values()].map((tool) => ({ tool }))];
@@ -31,6 +33,12 @@ export function forkSnapshot(run: Run, turn: number): Entry[] | string {
   if (last?.role === 'assistant' && callsIn(last.content).length)
     return `The calls of turn ${turn} have no outcomes yet. Fork at an earlier turn, or wait for them.`;
 
+  // The kept outcomes say that these calls took effect, which is no longer so.
+  const undone = messages
+    .slice(kept.length)
+    .filter((message) => message.role === 'user' && message.note && message.text.startsWith(UNDONE));
+  const stillPaused = turn === turns ? run.state.paused : messages[kept.length]?.role === 'assistant';
+
   const state: RunState = {
     ...run.state,
     parent: undefined,
@@ -41,14 +49,13 @@ export function forkSnapshot(run: Run, turn: number): Entry[] | string {
     elapsed: 0,
     seq: 0,
     tokens: 0,
-    paused:
-      last?.role === 'assistant' && (turn === turns ? run.state.paused : messages[kept.length]?.role === 'assistant'),
+    paused: last?.role === 'assistant' && stillPaused && !undone.length,
     guards: freshGuards(),
   };
   // Later effects happened too, so every key stays taken. The fork did not cause them and never undoes them.
   // Freed records stay in the list, so that its pages do not shift while the source runs on.
   const effects = run.ledger.records.map((effect) => ({ effect: { ...effect, open: false } }));
-  return [...catalog(run), { state }, ...kept.map((message) => ({ message })), ...effects];
+  return [...catalog(run), { state }, ...[...kept, ...undone].map((message) => ({ message })), ...effects];
 }
 
 /** The messages up to a turn's outcomes, without what a person said after them. */

@@ -1,7 +1,6 @@
 import { callsIn, textOf } from '../contracts/conversation';
 import { promptTokens, type Reply } from '../contracts/model';
-import { MAX } from '../contracts/sizes';
-import { answerText, CONTINUE } from './answer';
+import { answerText, assertAnswerFits, CONTINUE } from './answer';
 import { answerCalls } from './answer-calls';
 import { currentModel } from './ask-model';
 import { compact } from './compact';
@@ -46,7 +45,7 @@ export async function takeReply(run: Run, { content, stop, detail, tokens }: Rep
       'truncated',
       `${model.id} kept running out of output tokens. Raise its maxTokens (${model.maxTokens}), or ask for less.`,
     );
-    if (answerText(run).length > MAX.answerBytes / 6) throw truncated;
+    assertAnswerFits(answerText(run));
     return stumble(run, truncated);
   }
   if (stop === 'calls' && !calls.length) {

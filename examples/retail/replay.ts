@@ -83,7 +83,7 @@ function report(tasks: Task[], ways: Ways, fleet: Fleet, dir: string): boolean {
     ['gold calls that succeeded, clean', gold.length - refused],
     ['tasks whose database changed', clean.filter(({ changed }) => Object.keys(changed).length).length],
     ['records changed', clean.flatMap(({ changed }) => Object.keys(changed)).length],
-    ['once-only actions taken', clean.flatMap(({ actions }) => actions).length],
+    ['run-once actions taken', clean.flatMap(({ actions }) => actions).length],
     ['approvals given, all ways', fleet.approved.size],
     ['damaged calls rejected, then corrected', damaged.filter(wasCaught).length],
     [

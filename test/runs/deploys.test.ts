@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createWorker } from 'perdure/worker';
 import { z } from 'zod';
-import { agent, call, calls, codes, done, nextApproval, tool, useRig } from '../support/runs';
+import { silenceWhen } from '../../testing/faults';
+import { agent, call, calls, codes, done, hang, nextApproval, quick, tool, useRig } from '../support/runs';
 import { until } from '../support/until';
 
 const rig = useRig();
@@ -73,6 +74,36 @@ test('an approval given under the old schema is asked for again', async () => {
   await run.approve(second.id);
   await finish();
   expect(changed.ran).toHaveLength(1);
+});
+
+test('a retry that is denied under a new schema is not said to have done nothing', async () => {
+  const before = v1({ needsApproval: true, run: hang });
+  const { run, finish, deploy } = await rig.start(agent([call('pay', { dollars: 5 })], { tools: [before] }));
+  await run.approve((await nextApproval(run)).id);
+  await until(() => before.ran.length);
+  const after = agent([done], { tools: [v1({ needsApproval: true, input: z.object({ dollars: z.number() }) })] });
+  await deploy(after);
+  await run.deny((await nextApproval(run)).id);
+  await finish();
+  expect(after.read()).toMatchObject([{ error: 'DENIED', effect: 'unknown' }]);
+});
+
+test("when the only worker on a tool's queue dies in an attempt, the effect is unknown", async () => {
+  const remote = tool('remote', { taskQueue: 'doomed', heartbeatTimeout: '1s', retry: quick, run: hang });
+  const subject = agent([call('remote'), done], { tools: [remote], unavailableAfter: '3s' });
+  const tuning = { interceptors: { activity: [silenceWhen(() => remote.ran.length > 0)] } };
+  const options = {
+    address: rig.address,
+    agents: [subject],
+    taskQueue: 'doomed',
+    shutdownGrace: 0,
+    signals: [],
+    tuning,
+  };
+  const worker = await createWorker(options);
+  void worker.run();
+  await Promise.all([rig.run(subject), until(() => remote.ran.length).then(worker.shutdown)]);
+  expect(subject.read()).toMatchObject([{ error: 'TOOL_UNAVAILABLE', effect: 'unknown' }]);
 });
 
 test('a version that no worker has is unavailable, whether or not it was checked before the deploy', async () => {

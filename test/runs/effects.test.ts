@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { ToolError } from 'perdure';
 import { z } from 'zod';
 import { agent, call, calls, codes, done, fail, hang, quick, tool, useRig } from '../support/runs';
@@ -41,16 +42,23 @@ test('an unknown outcome is never retried or masked, and blocks its key or its e
   const keyed = refundTool({ run: () => fail('socket hang up'), fallback: 'spare' });
   const bare = tool('charge', { effect: 'once', timeout: 200, run: ({ n }) => (n === 1 ? hang() : 'charged') });
   const charge = (n) => call('charge', { n });
+  // Its parsed arguments differ each time, as they may after a deploy.
+  const stamped = tool('stamped', {
+    effect: 'once',
+    input: z.object({ at: z.string().default(randomUUID) }),
+    run: () => fail('lost'),
+  });
   const script = [
-    calls(refund('A'), charge(1), charge(1)),
-    calls(refund('A', { cents: 1 }), charge(2)),
+    calls(call('stamped'), call('stamped'), refund('A'), charge(1), charge(1)),
+    calls(call('stamped'), refund('A', { cents: 1 }), charge(2)),
     charge(2),
     done,
   ];
-  const subject = agent(script, { tools: [keyed, bare], rollover: { events: 1 } });
+  const subject = agent(script, { tools: [keyed, bare, stamped], rollover: { events: 1 } });
   await rig.run(subject);
-  expect(codes(subject.read())).toEqual([...Array(4).fill('OUTCOME_UNKNOWN'), 'ok', 'ok']);
-  expect(subject.read()[0]).toMatchObject({ effect: 'unknown', last_error: 'socket hang up' });
+  expect(codes(subject.read())).toEqual([...Array(7).fill('OUTCOME_UNKNOWN'), 'ok', 'ok']);
+  expect(subject.read()[2]).toMatchObject({ effect: 'unknown', last_error: 'socket hang up' });
+  expect(stamped.ran).toHaveLength(1);
   expect([keyed.ran.length, bare.ran.map(({ args }) => args.n)]).toEqual([1, [1, 2, 2]]);
 });
 
@@ -132,6 +140,7 @@ describe('compensation', () => {
     tool('hold', { run: () => ({ big: 'x'.repeat(5000) }), compensate: (_, { big }) => log.push(big.length) }),
     tool('mail', { effect: 'once' }),
     tool('slow', { effect: 'read', run: hang }),
+    tool('shaky', { retry: quick, run: () => fail('lost'), fallback: 'spare', compensate: () => log.push('shaky') }),
   ];
 
   test('a failed run undoes its calls in reverse, lists the rest, and frees the keys', async () => {
@@ -141,10 +150,11 @@ describe('compensation', () => {
       refund('A'),
       call('hold'),
       refund('stuck'),
-      call('mail'),
+      calls(call('shaky'), call('mail')),
       refund('B'),
       call('nope'),
       refund('A'),
+      done,
       done,
     ];
     const subject = agent(script, {
@@ -157,14 +167,26 @@ describe('compensation', () => {
     const { run, finish } = await rig.start(subject);
     expect((await run.result()).compensation).toMatchObject({
       undone: [{ input: { order: 'B' } }, { tool: 'hold' }, { input: { order: 'A' } }],
-      notUndone: [{ tool: 'mail' }, { tool: 'refund', reason: expect.stringContaining('bank says no') }],
+      notUndone: expect.arrayContaining([
+        expect.objectContaining({ tool: 'mail' }),
+        expect.objectContaining({ tool: 'shaky', reason: expect.stringContaining('unknown') }),
+        expect.objectContaining({ tool: 'refund', reason: expect.stringContaining('bank says no') }),
+      ]),
     });
     expect(log).toEqual(['r-B', 5000, 'r-A']);
 
     await run.send('Start over.');
-    await finish();
+    await run.result();
     expect(tools[0].ran.filter(({ args }) => args.order === 'A')).toHaveLength(2);
     expect(JSON.stringify(subject.model.requests.at(-1).messages)).toContain('undone');
+
+    // A fork from before the failure reads that the first refund was made, so it is told the rest too.
+    await (await run.fork({ turn: 1 })).result();
+    await finish();
+    expect(subject.model.requests.at(-1).messages.slice(2)).toMatchObject([
+      { result: 'r-A' },
+      { text: expect.stringContaining('undone') },
+    ]);
   });
 
   test.each([

@@ -13,6 +13,7 @@ import {
   collect,
   done,
   fail,
+  hang,
   historiesOf,
   nextApproval,
   scheduled,
@@ -24,6 +25,11 @@ import { until } from '../support/until';
 const rig = useRig();
 const noise = (seed, size) =>
   createHash('shake256', { outputLength: size }).update(String(seed)).digest('base64').slice(0, size);
+const header = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+);
+const png = (n) => Buffer.concat([header.subarray(0, -12), Buffer.alloc(n, 7), header.subarray(-12)]);
 const isSummaryRequest = ({ instructions }) => instructions.startsWith('You summarise');
 const folder = mkdtempSync(join(tmpdir(), 'perdure-blobs-'));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
@@ -31,7 +37,7 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 async function outliveClosedExecutions(size, leastCopies) {
   const tools = [tool('page', { run: ({ n }) => noise(n, size) }), tool('gate', { needsApproval: true })];
   const script = ({ turn }) => (turn <= 5 ? call('page', { n: turn }) : turn === 6 ? call('gate') : done);
-  const release = () => agent(script, { tools, rollover: { events: 45 }, inlineBytes: 500_000 });
+  const release = () => agent(script, { tools, rollover: { events: 1 }, inlineBytes: 500_000 });
   const { run, finish, client, deploy } = await rig.start(release(), { context: { tenant: 't' } });
   const approval = await nextApproval(run);
 
@@ -41,7 +47,7 @@ async function outliveClosedExecutions(size, leastCopies) {
     leastCopies,
   );
   const { workflowService, workflow } = client.temporal;
-  for (const { events } of histories.slice(1)) {
+  const deletions = histories.slice(1).map(async ({ events }) => {
     const runId = events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
     await workflowService.deleteWorkflowExecution({
       namespace: 'default',
@@ -56,7 +62,8 @@ async function outliveClosedExecutions(size, leastCopies) {
           () => true,
         ),
     );
-  }
+  });
+  await Promise.all(deletions);
 
   const second = release();
   await deploy(second);
@@ -93,6 +100,27 @@ describe('compaction', () => {
       { text: expect.stringMatching(/Read one page\..*\[call \w+\] page \{"n":2\}.*page 2/s) },
     ]);
     await expect(run.fork({ turn: 1 })).rejects.toThrow(/compacted.*turn 2 or later/);
+  });
+
+  test('a refused summary, a message that cannot fit and images without room are each told, and the run goes on', async () => {
+    const tools = [tool('shot', { run: () => ({ caption: 'a chart', picture: image(png(10), 'image/png') }) })];
+    const model = async (request) => {
+      if (isSummaryRequest(request)) return { text: 'I cannot summarise this.', stop: 'refused' };
+      if (JSON.stringify(request.messages).length > 30_000) return { stop: 'full' };
+      if (request.messages.length > 1) return done;
+      await (await started).run.send(noise(1, 100_000));
+      return call('shot');
+    };
+    const subject = agent(model, { tools, modelOptions: { contextWindow: 10_000 } });
+    const started = rig.start(subject);
+    expect((await (await started).finish()).status).toBe('completed');
+    const texts = subject.model.requests.at(-1).messages.map(({ text }) => text);
+    expect(texts.slice(1)).toEqual([
+      expect.stringContaining('Excerpts of the work so far'),
+      expect.stringMatching(/^Images from call .* left out/),
+      expect.stringMatching(/did not fit your context/),
+    ]);
+    expect(texts.join()).not.toContain('I cannot summarise');
   });
 
   test('a prompt that is too long is summarised from less and less, and the tries are bounded', async () => {
@@ -159,20 +187,18 @@ describe('large results', () => {
     });
   });
 
-  test('a store that is down never makes a tool run again', async () => {
-    const dump = tool('dump', { run: () => noise(1, 200_000) });
+  test.each([
+    ['down', () => fail('disk full'), 'disk full'],
+    ['silent', hang, "within the tool's timeout"],
+  ])('a store that is %s never makes a tool run again', async (_, put, reason) => {
+    const dump = tool('dump', { timeout: '4s', run: () => noise(1, 200_000) });
     const subject = agent([call('dump'), done], { tools: [dump] });
-    await rig.run(subject, { worker: { blobs: { ...folderStore(folder), put: () => fail('disk full') } } });
-    expect(subject.read()[0]).toMatchObject({ total_bytes: 200_000, message: expect.stringContaining('disk full') });
+    await rig.run(subject, { worker: { blobs: { ...folderStore(folder), put } } });
+    expect(subject.read()[0]).toMatchObject({ total_bytes: 200_000, message: expect.stringContaining(reason) });
     expect(dump.ran).toHaveLength(1);
   });
 
   test('images reach the model whole, from history or from the store', async () => {
-    const header = Buffer.from(
-      'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
-      'base64',
-    );
-    const png = (n) => Buffer.concat([header.subarray(0, -12), Buffer.alloc(n, 7), header.subarray(-12)]);
     const shot = tool('shot', { run: ({ n }) => image(png(n), 'image/png') });
     const subject = agent([calls(call('shot', { n: 600_000 }), call('shot', { n: 3_000_000 })), done], {
       tools: [shot],

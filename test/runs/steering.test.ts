@@ -121,7 +121,9 @@ describe('send', () => {
 
   test('a cancel overrules an earlier message but keeps it, and a later one goes on', async () => {
     const slow = tool('slow', { run: hang });
-    const subject = agent([call('slow', { n: 1 }), call('slow', { n: 2 }), done], { tools: [slow] });
+    const subject = agent([call('slow', { n: 1 }), call('slow', { n: 2 }), call('slow', { n: 3 }), done], {
+      tools: [slow],
+    });
     const { run, finish } = await rig.start(subject);
     await until(() => slow.ran.length);
     await run.send('Before.');
@@ -132,9 +134,14 @@ describe('send', () => {
     await run.send('Between.');
     await until(() => slow.ran.length === 2);
     await run.cancel();
+    expect((await run.result()).status).toBe('cancelled');
+
+    await run.send('Again.');
+    await until(() => slow.ran.length === 3);
+    await run.cancel();
     await run.send('After.');
     expect((await finish()).status).toBe('completed');
-    expect(said(subject.model.requests.at(-1).messages)).toEqual(['Go.', 'Before.', 'Between.', 'After.']);
+    expect(said(subject.model.requests.at(-1).messages)).toEqual(['Go.', 'Before.', 'Between.', 'Again.', 'After.']);
     await run.cancel();
     expect((await run.result()).status).toBe('completed');
   });
@@ -175,6 +182,7 @@ describe('limits', () => {
     expect(await finish()).toMatchObject({
       status: 'limit_reached',
       reason: expect.stringContaining(name),
+      limit: name,
       turns: 2,
       usage: { dollars: 2 },
     });
@@ -199,7 +207,16 @@ describe('limits', () => {
 
   test('an unknown price is never zero', async () => {
     const modelOptions = { price: { input: 1, output: 1 } };
-    expect((await rig.run(worker({ modelOptions }))).usage.dollars).toBeNull();
+    const { run, finish } = await rig.start(worker({ modelOptions, limits: { turns: 1 } }));
+    expect((await finish()).usage.dollars).toBeNull();
+    await run.raiseLimits({ turns: 10, dollars: 5 });
+    expect(await finish()).toMatchObject({
+      status: 'limit_reached',
+      turns: 1,
+      reason: expect.stringContaining('no full price'),
+    });
+    await run.send('Go on without it.');
+    expect((await finish()).status).toBe('completed');
     expect(() => worker({ modelOptions, limits: { dollars: 1 } })).toThrow(/price of scripted/);
     expect(await rig.run(worker({ modelOptions }), { limits: { dollars: 1 } })).toMatchObject({
       status: 'failed',

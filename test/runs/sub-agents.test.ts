@@ -1,4 +1,4 @@
-import { agentTool, ModelError } from 'perdure';
+import { agentTool, ModelError, openAgents } from 'perdure';
 import { agent, call, calls, done, hang, nextApproval, tool, useRig } from '../support/runs';
 import { until } from '../support/until';
 
@@ -27,6 +27,24 @@ test("parallel sub-agents share the root's keys and context, and their approval 
   expect(boss.read()).toEqual(['paid 1', 'paid 1', 'paid 1']);
   expect(pay.ran).toMatchObject([{ context: { tenant: 't' } }]);
   await expect(client.get(`${run.id}/1.1`).send('More.')).rejects.toMatchObject({ code: 'SUB_AGENT_ENDED' });
+});
+
+test('a sub-agent and a call that want one key and one place both finish', async () => {
+  const pay = payTool();
+  const clerk = agent(payThenReport, { name: 'clerk', tools: [pay] });
+  const boss = agent([calls(ask('Pay.'), call('pay', { n: 1 })), done], {
+    tools: [agentTool(clerk), pay],
+    parallelCalls: 1,
+  });
+  await rig.run(boss);
+  expect([boss.read(), pay.ran.length]).toEqual([['paid 1', 'paid 1'], 1]);
+});
+
+test('different tools that would share their keys are refused', async () => {
+  const clerk = agent([], { name: 'clerk', tools: [payTool({ description: 'Pays by cheque.' })] });
+  await expect(openAgents([agent([], { tools: [agentTool(clerk), payTool()] })])).rejects.toThrow(
+    'different tools named pay',
+  );
 });
 
 test('a failure is a structured error, after the sub-agent has undone its own calls alone', async () => {

@@ -27,7 +27,7 @@ export function differences(clean: Played, other: Played): string[] {
   const checks = {
     'did not complete': other.status === 'completed',
     'left another database': isDeepStrictEqual(other.changed, clean.changed),
-    'took other once-only actions': isDeepStrictEqual(other.actions, clean.actions),
+    'took other run-once actions': isDeepStrictEqual(other.actions, clean.actions),
     'showed the model other outcomes': isDeepStrictEqual(goldOutcomes(other), goldOutcomes(clean)),
     'gave a damaged call the wrong answer': other.steps.every((step) => !step.expects || wasCaught(step)),
   };
