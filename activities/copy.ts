@@ -1,6 +1,7 @@
 import { getClient, sleep } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { runsQuery } from '../contracts/names';
+import { messageOf } from '../contracts/text';
 import { ActivityError, currentRun } from './deployment';
 import type { Activity } from './index';
 import { queryRun } from './query-run';
@@ -16,6 +17,8 @@ export const copy: Activity<'agent:copy'> = async (_, { id, execution: given, tu
   for (const execution of given ? [given] : await earlierExecutions()) {
     const page = await queryRun({ id, execution }, 'snapshot', { from, turn }).catch((error: unknown) => {
       if (error instanceof WorkflowNotFoundError) return undefined;
+      // It was terminated before any worker took it. Only the wording tells this from a queue with no worker.
+      if (/closed before WorkflowTaskStarted/.test(messageOf(error))) return { items: [], total: 0 };
       throw error;
     });
     if (!page) break;

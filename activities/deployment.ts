@@ -27,13 +27,13 @@ export class ActivityError extends Error {
     super(detail.message);
   }
 
-  toFailure(encrypted: boolean): ApplicationFailure {
+  toFailure(encrypted: boolean, attempt: number): ApplicationFailure {
     const failure = ApplicationFailure.create({
       type: this.type,
       message: encrypted ? 'The attempt failed. The details give the reason.' : this.message,
       nonRetryable: !this.detail.retryable,
       nextRetryDelay: this.retryIn,
-      details: [{ attempt: activityInfo().attempt, ...this.detail }],
+      details: [{ attempt, ...this.detail }],
     });
     failure.stack = '';
     return failure;

@@ -9,7 +9,8 @@ const BEAT_MS = 500;
 /** What the current activity works with and for. */
 interface Work {
   deployment: Deployment;
-  scope: Scope;
+  /** `earlier` counts the attempts of the same call that were other activities. */
+  scope: Scope & { earlier?: number };
   startedAt: number;
   progress?: () => unknown;
 }
@@ -39,7 +40,8 @@ export async function supervise<Result>(work: Work, activity: () => Result | Pro
     return await Promise.race([activity(), context.cancelled]);
   } catch (thrown) {
     const error = explain(thrown);
-    throw error.type === 'Cancelled' ? new CancelledFailure(error.message) : error.toFailure(work.deployment.encrypted);
+    if (error.type === 'Cancelled') throw new CancelledFailure(error.message);
+    throw error.toFailure(work.deployment.encrypted, (work.scope.earlier ?? 0) + context.info.attempt);
   } finally {
     clearInterval(timer);
   }

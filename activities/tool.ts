@@ -18,7 +18,6 @@ export async function tool(deployment: Deployment, input: ToolInput): Promise<To
     throw new ActivityError('NotDeployed', {
       message: `This worker lacks ${activityType}.`,
       retryable: false,
-      attempt,
     });
 
   const parsed = await parseCall(found, Number(version), input.input);
@@ -31,7 +30,7 @@ export async function tool(deployment: Deployment, input: ToolInput): Promise<To
   }
   if (input.approved && !input.approved.includes(schemaPrint(found)))
     return { reapprove: schemaPrint(found), input: parsed.json, earlier: attempt - 1 };
-  if (found.policy.effect === 'once') await confirmStillWanted(attempt);
+  if (found.policy.effect === 'once') await confirmStillWanted();
 
   const value = await runAttempt(deployment, input, attempt, (context) => found.run(parsed.args, context));
   const outcome = await toOutcome(found, value, boundsFor(deployment, input));
@@ -40,7 +39,7 @@ export async function tool(deployment: Deployment, input: ToolInput): Promise<To
 }
 
 /** A worker that was paused may hold a task that Temporal has long given up, and `reconcile` has since overruled. */
-async function confirmStillWanted(attempt: number): Promise<void> {
+async function confirmStillWanted(): Promise<void> {
   const client = getClient();
   try {
     await client.withDeadline(Date.now() + 5000, () => client.activity.heartbeat(activityInfo().taskToken));
@@ -48,7 +47,6 @@ async function confirmStillWanted(attempt: number): Promise<void> {
     throw new ActivityError('Declined', {
       message: 'The attempt was not started, since Temporal did not confirm it.',
       retryable: true,
-      attempt,
     });
   }
 }

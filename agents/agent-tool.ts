@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { refuseUnknownSettings } from '../contracts/settings';
 import { defineTool } from '../tools/define-tool';
-import { refuseUnknownSettings } from '../tools/settings';
 import type { PolicyOptions, RunContext, Tool } from '../tools/tool';
 import type { Agent } from './agent';
 

@@ -65,6 +65,6 @@ export interface Agent<Name extends string = string, Output = unknown> {
   readonly models: readonly [Model, ...Model[]];
   readonly output?: Contract<Output>;
   readonly routing?: boolean | RoutingOptions;
-  /** The part of the plan that the definition alone decides. */
+  /** Internal, and no promise: the part of the plan that the definition alone decides. */
   readonly plan: Omit<Plan, 'digest' | 'pinned' | 'features'>;
 }

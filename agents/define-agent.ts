@@ -3,10 +3,10 @@ import { toMs } from '../contracts/duration';
 import { assertFits, toLimits } from '../contracts/limits';
 import { isFullyPriced } from '../contracts/model';
 import { DEFAULT_INLINE_BYTES, type Plan, RESERVED_TOOL_NAMES } from '../contracts/plan';
+import { refuseUnknownSettings } from '../contracts/settings';
 import { MAX } from '../contracts/sizes';
 import type { Model } from '../models/model';
 import { zodContract } from '../tools/schema/zod-contract';
-import { refuseUnknownSettings } from '../tools/settings';
 import type { Tool, ToolSource } from '../tools/tool';
 import type { Agent, AgentDefinition } from './agent';
 

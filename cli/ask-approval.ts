@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { setImmediate as nextPass, setTimeout as sleep } from 'node:timers/promises';
 import { type Approval, ClientError, type RunEvent, type RunHandle } from '../client';
-import { hasCode } from '../client/link';
 import { messageOf } from '../contracts/text';
 import { formatTime, indent } from './format';
 import { jsonObject } from './options';
@@ -62,7 +61,8 @@ export class ApprovalDesk {
         await progress.holding(() => atTerminal(signal, (ask) => decide(run, approval, ask)));
       else progress.line(elsewhere);
     } catch (error) {
-      const lead = hasCode(error, 'DECISION_UNCONFIRMED') ? '' : 'No decision was taken here: ';
+      const unconfirmed = error instanceof ClientError && error.code === 'DECISION_UNCONFIRMED';
+      const lead = unconfirmed ? '' : 'No decision was taken here: ';
       if (!signal.aborted) progress.line(`${lead}${messageOf(error)}\n${elsewhere}`, 'yellow');
     } finally {
       this.open.delete(id);

@@ -1,5 +1,5 @@
 import { type Client, createClient, type RunHandle } from '../client';
-import { isOwnQueue } from '../client/own-queue';
+import { isOwnQueue } from '../contracts/names';
 import type { Config } from '../index';
 import { findConfig } from './config';
 import { commandLine } from './format';

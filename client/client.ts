@@ -1,9 +1,9 @@
 import type { Client as TemporalClient } from '@temporalio/client';
 import type { Json } from '../contracts/json';
 import type { Approval } from '../contracts/run';
+import { refuseUnknownSettings } from '../contracts/settings';
 import { type ApprovalsOptions, listApprovals } from './approvals';
 import { type ClientOptions, Link } from './link';
-import { assertOptions } from './options';
 import { RunHandle } from './run-handle';
 import { type ListOptions, listRuns, type RunInfo } from './run-info';
 import { createSchedule, deleteSchedule, listSchedules, type ScheduleInfo, type ScheduleOptions } from './schedules';
@@ -54,7 +54,7 @@ export class Client<Config extends AgentTypes = AgentTypes> {
     options: StartOptions,
   ): Promise<RunHandle<OutputOf<Config, Name>>> {
     const link = this.#link;
-    assertOptions('start', options, [...TASK_OPTIONS, 'id']);
+    refuseUnknownSettings(options, [...TASK_OPTIONS, 'id'], 'start');
     const input = newRunInput(agent, options);
     const id = toRunId(options.id, agent);
     return new RunHandle(
@@ -70,13 +70,13 @@ export class Client<Config extends AgentTypes = AgentTypes> {
   }
 
   list(options: ListOptions = {}): AsyncGenerator<RunInfo> {
-    assertOptions('list', options, ['agent', 'status', 'since']);
+    refuseUnknownSettings(options, ['agent', 'status', 'since'], 'list');
     return listRuns(this.#link, options);
   }
 
   /** The calls that wait for a person, oldest first, in all runs that a worker answers for. */
   async approvals(options: ApprovalsOptions = {}): Promise<Approval[]> {
-    assertOptions('approvals', options, ['onUnreachable']);
+    refuseUnknownSettings(options, ['onUnreachable'], 'approvals');
     return listApprovals(this, options);
   }
 
@@ -90,7 +90,7 @@ export class Client<Config extends AgentTypes = AgentTypes> {
 
   /** Starts runs on a Temporal Schedule. */
   async schedule(agent: AgentName<Config>, options: ScheduleOptions): Promise<void> {
-    assertOptions('schedule', options, [...TASK_OPTIONS, 'id', 'cron', 'timezone', 'every']);
+    refuseUnknownSettings(options, [...TASK_OPTIONS, 'id', 'cron', 'timezone', 'every'], 'schedule');
     return createSchedule(this.#link, agent, options);
   }
 

@@ -2,10 +2,10 @@ import { Connection, isGrpcServiceError, Client as TemporalClient, WorkflowNotFo
 import type { PayloadCodec } from '@temporalio/common';
 import { DEFAULT_TASK_QUEUE } from '../contracts/names';
 import type { Queries } from '../contracts/queries';
+import { refuseUnknownSettings } from '../contracts/settings';
 import { messageOf } from '../contracts/text';
 import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
 import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
-import { assertOptions } from './options';
 
 export interface ClientOptions extends ConnectionOptions {
   /** Where new runs go. Default `perdure`. */
@@ -63,7 +63,11 @@ export class Link {
   ) {}
 
   static async open(options: ClientOptions): Promise<Link> {
-    assertOptions('createClient', options, ['address', 'namespace', 'tls', 'apiKey', 'taskQueue', 'encryption']);
+    refuseUnknownSettings(
+      options,
+      ['address', 'namespace', 'tls', 'apiKey', 'taskQueue', 'encryption'],
+      'createClient',
+    );
     const { taskQueue = DEFAULT_TASK_QUEUE, encryption = encryptionFromEnv() } = options;
     const { namespace, ...settings } = resolveConnection(options);
     const connection = await Connection.connect({ ...settings, connectTimeout: 5000 }).catch((error: unknown) => {

@@ -3,16 +3,15 @@ import { WorkflowNotFoundError } from '@temporalio/client';
 import type { Message } from '../contracts/conversation';
 import type { Json, JsonObject } from '../contracts/json';
 import { assertMessage, type LimitOptions, toLimits } from '../contracts/limits';
-import { RUN_WORKFLOW, SIGNALS, UPDATES } from '../contracts/names';
+import { isOwnQueue, ownQueue, RUN_WORKFLOW, SIGNALS, UPDATES } from '../contracts/names';
 import { readPages } from '../contracts/page';
 import type { RunProgress } from '../contracts/queries';
 import type { Approval, RunEvent, RunResult } from '../contracts/run';
+import { refuseUnknownSettings } from '../contracts/settings';
 import type { Delivery } from '../contracts/state';
 import { decide } from './decide';
 import { type EventOptions, runEvents } from './events';
 import { ClientError, type Link } from './link';
-import { assertOptions } from './options';
-import { isOwnQueue, ownQueue } from './own-queue';
 import { awaitResult } from './result';
 import { describeRun, isBeingCancelled, type RunInfo, toRunInfo } from './run-info';
 import { executionOptions, startOnce, toRunId } from './start';
@@ -43,7 +42,7 @@ export class RunHandle<Output = Json> {
 
   /** Waits for the run's ending. It resolves for every status, `failed` too. */
   async result(options: { signal?: AbortSignal } = {}): Promise<RunResult<Output>> {
-    assertOptions('result', options, ['signal']);
+    refuseUnknownSettings(options, ['signal'], 'result');
     return awaitResult(this.#link, this.id, options.signal) as Promise<RunResult<Output>>;
   }
 
@@ -57,7 +56,7 @@ export class RunHandle<Output = Json> {
   }
 
   events(options: EventOptions = {}): AsyncGenerator<RunEvent> {
-    assertOptions('events', options, ['after', 'follow', 'signal']);
+    refuseUnknownSettings(options, ['after', 'follow', 'signal'], 'events');
     return runEvents(this.#link, this.id, options);
   }
 
@@ -82,19 +81,19 @@ export class RunHandle<Output = Json> {
 
   /** Lets a call run, with `input` in place of its arguments if given. `by` defaults to the system's user name. */
   async approve(id: string, options: { input?: JsonObject; by?: string } = {}): Promise<void> {
-    assertOptions('approve', options, ['input', 'by']);
+    refuseUnknownSettings(options, ['input', 'by'], 'approve');
     return decide(this.#link, this.id, UPDATES.approve, { ...options, id });
   }
 
   /** Refuses a call. The model reads the `reason`. */
   async deny(id: string, options: { reason?: string; by?: string } = {}): Promise<void> {
-    assertOptions('deny', options, ['reason', 'by']);
+    refuseUnknownSettings(options, ['reason', 'by'], 'deny');
     return decide(this.#link, this.id, UPDATES.deny, { ...options, id });
   }
 
   /** Steers a live run at its next turn, or continues an ended one. `result()` then awaits the new ending. */
   async send(text: string, options: { limits?: LimitOptions } = {}): Promise<void> {
-    assertOptions('send', options, ['limits']);
+    refuseUnknownSettings(options, ['limits'], 'send');
     const { limits } = options;
     assertMessage('The message', text);
     await this.#deliver({ text: text.toWellFormed(), limits: limits && toLimits(limits, 'send') });
@@ -125,7 +124,7 @@ export class RunHandle<Output = Json> {
 
   /** Starts a new run from a turn of this one. It inherits this run's plan and the keys of its `once` calls. */
   async fork(options: ForkOptions): Promise<RunHandle<Output>> {
-    assertOptions('fork', options, ['turn', 'id', 'message', 'limits']);
+    refuseUnknownSettings(options, ['turn', 'id', 'message', 'limits'], 'fork');
     const { turn, id, message, limits } = options;
     const link = this.#link;
     if (message !== undefined) assertMessage('The message', message);
@@ -159,7 +158,7 @@ export class RunHandle<Output = Json> {
     const link = this.#link;
     const description = await describeRun(link, this.id);
     const { agent, status, task, taskQueue, root, forkOf, endedAt } = toRunInfo(description);
-    const afterCancel = isBeingCancelled(description) || undefined;
+    const afterCancel = isBeingCancelled(description) ? description.runId : undefined;
     const signalArgs: [Delivery] = [{ ...delivery, afterCancel }];
     // On its own it would not know the keys that its root holds.
     if (root && endedAt)

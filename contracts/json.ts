@@ -25,3 +25,9 @@ export function nestsDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth === 0 || Object.values(value).some((item) => nestsDeeperThan(item, depth - 1));
 }
+
+/** Whether a JavaScript number keeps every digit of a decimal's spelling. */
+export function keepsDigits(decimal: string): boolean {
+  const digits = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
+  return digits(decimal) === digits(String(Number(decimal)));
+}

@@ -67,6 +67,8 @@ export type Outcome<Image = InlineImage | StoredImage> = (
       error?: undefined;
       /** Set when `result` is a preview and the whole of it is in the blob store. */
       stored?: { blob: string; json: boolean };
+      /** Set when `result` is not what the tool returned, since a part of that could not be stored. */
+      partial?: true;
       /** Tools that this call loaded for the model. */
       loads?: string[];
     }

@@ -27,6 +27,8 @@ export interface ToolPolicy {
   alone?: true;
   /** Exempt from loop detection. */
   repeatable?: true;
+  /** Fields of the result that loop detection ignores. */
+  volatile?: string[];
   taskQueue?: string;
   /** Attempts at a time on each worker. */
   concurrency?: number;

@@ -29,8 +29,8 @@ export interface Span {
 export interface Delivery {
   text?: string;
   limits?: Partial<Limits>;
-  /** The sender saw that a cancel was under way, and means the run to go on after it. */
-  afterCancel?: true;
+  /** The sender saw that this execution was being cancelled, and means the run to go on after it. */
+  afterCancel?: string;
   /** Cancels the run. Temporal ignores a second request of its own, which a message since the first would outlive. */
   cancel?: true;
 }

@@ -1,5 +1,7 @@
 // Decides what a failed request means. Both SDKs' errors are read by shape, since a user's client has its own classes.
+
 import type { ModelSpec, Reply } from '../contracts/model';
+import { redactor } from '../contracts/redact';
 import { MAX } from '../contracts/sizes';
 import { clip, messageOf } from '../contracts/text';
 import { isModelError, ModelError } from './model';
@@ -101,10 +103,11 @@ function retryAfter({ headers }: SdkError): number | undefined {
 /** Servers and proxies quote the key that they refuse, whole or in part. */
 function withoutSecrets(text: string, client: object | undefined): string {
   const { apiKey, authToken } = Object(client) as Record<string, unknown>;
-  let clean = text;
-  for (const secret of [apiKey, authToken])
-    if (typeof secret === 'string' && secret.length > 3) clean = clean.replaceAll(secret, '[secret]');
-  return clean.replace(/\bsk-[\w*.-]{6,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=:\/\/)[^\s/@]+(?=@)/g, '[secret]');
+  const secrets = [apiKey, authToken].flatMap((each) => (typeof each === 'string' && each.length > 3 ? each : []));
+  return redactor(secrets)(text).replace(
+    /\bsk-[\w*.-]{6,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=:\/\/)[^\s/@]+(?=@)/g,
+    '[redacted]',
+  );
 }
 
 /** Refuses a key that is absent, or that no header could carry. `label` names the model. */

@@ -23,7 +23,8 @@ const RULES = {
   worker: { folders: ['contracts', 'temporal', 'activities', 'agents'] },
   client: { folders: ['contracts', 'temporal'] },
   cli: { folders: ['contracts'], modules: ENTRY_POINTS },
-  testing: { folders: ['contracts'], modules: ENTRY_POINTS },
+  // Replay needs the worker's bundle, but is promised only as a part of the kit.
+  testing: { folders: ['contracts'], modules: [...ENTRY_POINTS, 'worker/replay-histories'] },
 };
 
 /** Every import, re-export, `require` and `import()` whose target is written out. */

@@ -1,5 +1,5 @@
 // `perdure/testing`: run real agents on a real Temporal server, with a scripted model.
-export { type ReplayOptions, replayHistories } from '../worker';
+export { type ReplayOptions, replayHistories } from '../worker/replay-histories';
 export { type CheckArgumentsOptions, type CheckedArguments, checkArguments } from './check-arguments';
 export type { Fault } from './faults';
 export { saveHistories } from './histories';

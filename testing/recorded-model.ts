@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Call, callsIn } from '../contracts/conversation';
 import type { Reply } from '../contracts/model';
+import { redactor } from '../contracts/redact';
 import { type Model, ModelError } from '../index';
 import {
   describeDeparture,
@@ -42,23 +43,29 @@ export function recordedModel(file: string, { record, mask = [] }: RecordedModel
 }
 
 function hiding(mask: (string | RegExp)[]): Hide {
-  const patterns = mask.map((each) =>
-    typeof each === 'string' ? each : new RegExp(each, `${each.flags.replace('g', '')}g`),
+  // Texts go first: a pattern that matched a part of one would leave the rest in sight.
+  const hideTexts = redactor(
+    mask.filter((each) => typeof each === 'string'),
+    '[masked]',
+  );
+  const patterns = mask.flatMap((each) =>
+    typeof each === 'string' ? [] : new RegExp(each, `${each.flags.replace('g', '')}g`),
   );
   return (value) =>
     JSON.parse(JSON.stringify(value), (_, item: unknown) =>
       typeof item === 'string'
-        ? patterns.reduce<string>((text, pattern) => text.replaceAll(pattern, '[masked]'), item)
+        ? patterns.reduce<string>((text, pattern) => text.replaceAll(pattern, '[masked]'), hideTexts(item))
         : item,
     );
 }
 
 /** Such a call cannot be recorded: as it is, it gives the secret away, and masked, it misleads the real tool. */
 function callWithSecret({ content }: Reply, secrets: string[]): Call | undefined {
-  const forms = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-  return callsIn(content).find(({ input, malformed }) =>
-    forms.some((form) => (malformed?.raw ?? JSON.stringify(input)).includes(form)),
-  );
+  const redact = redactor(secrets);
+  return callsIn(content).find(({ input, malformed }) => {
+    const written = malformed?.raw ?? JSON.stringify(input);
+    return redact(written) !== written;
+  });
 }
 
 function recorder(file: string, model: Model, hide: Hide, secrets: string[]): RecordedModel {

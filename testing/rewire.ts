@@ -7,10 +7,14 @@ export type Models = Model | Record<string, Model>;
 type Entry = (Tool & { subAgent?: Agent }) | ToolSource;
 
 /** Copies agents and their sub-agents with other models and tools. It gives every agent that it came to. */
-export function rewire(agents: readonly Agent[], models: Models | undefined, wrap: (tool: Tool) => Tool): Agent[] {
+export function rewire(agents: readonly Agent[], models: Models | undefined, change: (tool: Tool) => Tool): Agent[] {
   // What was shared stays shared: a worker refuses two agents of one name, and opens each source once.
   const copies = new Map<Agent, Agent>();
   const sources = new Map<ToolSource, ToolSource>();
+
+  // A deployed agent is being tested, and the rig has no worker on its tools' own queues.
+  const wrap = (tool: Tool): Tool =>
+    change(models ? { ...tool, policy: { ...tool.policy, taskQueue: undefined } } : tool);
 
   function copyEntry(entry: Entry): Entry {
     if ('run' in entry) return entry.subAgent ? { ...entry, subAgent: copyAgent(entry.subAgent) } : wrap(entry);

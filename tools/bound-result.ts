@@ -1,5 +1,5 @@
-import { type Json, jsonBytes } from '../contracts/json';
-import type { InlineImage, Outcome } from '../contracts/outcome';
+import { jsonBytes } from '../contracts/json';
+import type { CallError, InlineImage, Outcome } from '../contracts/outcome';
 import { READ_RESULT } from '../contracts/plan';
 import { formatBytes, MAX } from '../contracts/sizes';
 import { clip, messageOf } from '../contracts/text';
@@ -25,7 +25,11 @@ export async function boundResult(value: unknown, bounds: Bounds): Promise<Outco
   if (!images.length) return outcome;
   const room = (bounds.room ?? MAX.outcomeBytes) - jsonBytes(outcome);
   const { kept, lost } = await boundImages(images, room, bounds);
-  return { ...outcome, ...(lost && { result: { result: outcome.result, images_lost: lost } }), images: kept };
+  return {
+    ...outcome,
+    ...(lost && { result: { result: outcome.result, images_lost: lost }, partial: true }),
+    images: kept,
+  };
 }
 
 /** Keeps images in history while there is room, since then any worker can show them. The rest are stored. */
@@ -53,11 +57,7 @@ export async function boundImages(
   }
 }
 
-async function store(
-  text: string,
-  json: boolean,
-  bounds: Bounds,
-): Promise<{ result: Json; stored?: { blob: string; json: boolean } }> {
+async function store(text: string, json: boolean, bounds: Bounds): Promise<Exclude<Outcome, { error: CallError }>> {
   const bytes = Buffer.byteLength(text);
   // A character takes up to six bytes of JSON. The copy lets go of the whole text, which a slice would keep alive.
   const preview = Buffer.from(clip(text, Math.min(PREVIEW_CHARS, Math.floor(bounds.inlineBytes / 8)))).toString();
@@ -69,6 +69,6 @@ async function store(
     return { result: { ...shown, result_id: blob, message }, stored: { blob, json } };
   } catch (error) {
     const message = `The call succeeded, but only the start of its result could be kept: ${clip(messageOf(error), 300)}`;
-    return { result: { ...shown, message } };
+    return { result: { ...shown, message }, partial: true };
   }
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Json, JsonObject, JsonSchema } from '../contracts/json';
 import { mapOf } from '../contracts/json-schema';
+import { refuseUnknownSettings } from '../contracts/settings';
 import { assembleTool, TOOL_SETTINGS } from './assemble-tool';
 import type { Image } from './image';
 import { toFieldErrors } from './schema/field-errors';
@@ -9,7 +10,6 @@ import { shapesIn } from './schema/shapes';
 import { zodContract } from './schema/zod-contract';
 import { validateWithZod } from './schema/zod-faults';
 import { assertZod, outputJsonSchema } from './schema/zod-json-schema';
-import { refuseUnknownSettings } from './settings';
 import type { Parsed, PolicyOptions, RunContext, Tool, ToolBehaviour, ToolContext } from './tool';
 
 type Schema = z.core.$ZodType;

@@ -12,6 +12,7 @@ export const POLICY_SETTINGS = [
   'approvalTimeout',
   'alone',
   'repeatable',
+  'volatile',
   'taskQueue',
   'concurrency',
   'rateLimit',
@@ -46,6 +47,12 @@ export function toPolicy(options: PolicyOptions, owner: string): ToolPolicy {
   demand(typeof (options.retry ?? {}) === 'object', 'retry', 'must be an object, such as { maximumAttempts: 3 }');
   for (const flag of ['alone', 'repeatable'] as const)
     demand(typeof (options[flag] ?? false) === 'boolean', flag, 'must be true or false');
+  const { volatile = [] } = options;
+  demand(
+    Array.isArray(volatile) && volatile.every((name) => typeof name === 'string'),
+    'volatile',
+    'must be a list of field names',
+  );
   if (taskQueue !== undefined)
     demand(typeof taskQueue === 'string' && !!taskQueue.trim(), 'taskQueue', 'must be a name');
   if (concurrency !== undefined)
@@ -61,6 +68,7 @@ export function toPolicy(options: PolicyOptions, owner: string): ToolPolicy {
     ...(options.approvalTimeout !== undefined && { approvalTimeout: ms('approvalTimeout', 0) }),
     ...(options.alone && { alone: true }),
     ...(options.repeatable && { repeatable: true }),
+    ...(volatile.length > 0 && { volatile: [...volatile] }),
     ...(taskQueue && { taskQueue }),
     ...(concurrency && { concurrency }),
     ...(rateLimit && { rateLimit }),

@@ -40,6 +40,8 @@ export interface PolicyOptions {
   alone?: boolean;
   /** Exempt from loop detection, for a tool that is meant to be polled. */
   repeatable?: boolean;
+  /** Top-level fields of the result that always differ, such as a duration. Loop detection ignores them. */
+  volatile?: readonly string[];
   /** Run on the workers that poll this task queue. */
   taskQueue?: string;
   /** Attempts at a time on each worker. */
@@ -70,9 +72,11 @@ export type ParsedInput<Args> = { ok: true; value: Args; json: JsonObject } | { 
 export interface Tool<Args = unknown, Result = unknown> extends ToolSummary, ToolBehaviour<Args, Result> {
   readonly version: number;
   readonly outputSchema?: JsonSchema;
+  /** Internal, and no promise. */
   readonly policy: ToolPolicy;
   /** Why this version should no longer be used. */
   readonly deprecated?: string;
+  /** Internal, and no promise. */
   readonly delegate?: Delegation;
   /** Coerces and validates. Errors are capped in number and size. It rejects only when the schema's own code throws. */
   parseInput(raw: unknown): Promise<ParsedInput<Args>>;

@@ -10,6 +10,7 @@ import { DeployedAgent } from '../agents/deployed-agent';
 import { openAgents } from '../agents/open-agents';
 import { type Duration, toMs } from '../contracts/duration';
 import { DEFAULT_TASK_QUEUE } from '../contracts/names';
+import { refuseUnknownSettings } from '../contracts/settings';
 import { messageOf } from '../contracts/text';
 import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
 import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
@@ -36,6 +37,11 @@ export interface WorkerOptions extends Config, ConnectionOptions {
   tuning?: Partial<TemporalWorkerOptions>;
 }
 
+const SETTINGS = [
+  ...['agents', 'blobs', 'encryption', 'tracing', 'onApproval', 'address', 'namespace', 'tls', 'apiKey'],
+  ...['taskQueue', 'shutdownGrace', 'signals', 'health', 'log', 'tuning'],
+];
+
 export interface Worker {
   readonly healthUrl?: string;
   /** Polls until the worker is stopped, and resolves once it has drained and closed everything. */
@@ -46,6 +52,7 @@ export interface Worker {
 
 /** Connects the agents' tools and Temporal. A fault in a definition or a connection is thrown here. */
 export async function createWorker(options: WorkerOptions): Promise<Worker> {
+  refuseUnknownSettings(options, SETTINGS, 'createWorker');
   const {
     taskQueue = DEFAULT_TASK_QUEUE,
     encryption = encryptionFromEnv(),

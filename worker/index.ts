@@ -2,6 +2,5 @@
 
 export { createWorker, type Worker, type WorkerOptions } from './create-worker';
 export { type PruneOptions, pruneBlobs } from './prune-blobs';
-export { type ReplayOptions, replayHistories } from './replay-histories';
 export type { LogLine } from './runtime';
 export { type EmbeddedServer, findServer, findTemporalCli, type ServerOptions, startServer } from './server';

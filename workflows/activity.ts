@@ -1,3 +1,4 @@
+import { defaultFailureConverter, defaultPayloadConverter } from '@temporalio/common';
 import {
   ActivityFailure,
   type ActivityOptions,
@@ -64,8 +65,7 @@ export function readFailure(error: unknown, lastAttempt = 1): Failure {
     return detail?.attempt ? { ...detail, type: cause.type as FailureType } : failure('Threw', cause.message);
   }
   if (cause instanceof TimeoutFailure) {
-    const started = cause.cause instanceof ApplicationFailure || cause.cause instanceof TimeoutFailure;
-    const earlier = started ? readFailure(cause.cause) : undefined;
+    const earlier = failureBefore(cause);
     if (cause.timeoutType === 'SCHEDULE_TO_START' || cause.timeoutType === 'SCHEDULE_TO_CLOSE')
       return { ...failure('NotDeployed', 'No worker took it in time.'), attempt: (earlier?.attempt ?? 0) + 1 };
     const before = earlier?.type === 'Threw' || earlier?.type === 'Declined' ? ` Before that: ${earlier.message}` : '';
@@ -75,6 +75,15 @@ export function readFailure(error: unknown, lastAttempt = 1): Failure {
   }
   if (error instanceof ActivityFailure) return failure('Threw', error.cause?.message ?? 'The attempt failed.');
   throw error;
+}
+
+/** How the attempt before a timeout failed. The server sends that along, and the SDK leaves it unconverted. */
+function failureBefore({ failure }: TimeoutFailure): Failure | undefined {
+  if (!failure?.cause) return undefined;
+  const error = defaultFailureConverter.failureToError(failure.cause, defaultPayloadConverter);
+  // The server wraps a long failure, which it has cut short.
+  const known = error instanceof ApplicationFailure || error instanceof TimeoutFailure;
+  return readFailure(known ? error : new ApplicationFailure(String(Object(error.cause).message ?? error.message)));
 }
 
 /** The result of an activity that the run can do without. A cancel is still thrown. */

@@ -3,6 +3,7 @@ import { jsonBytes } from '../contracts/json';
 import { MAX } from '../contracts/sizes';
 import { clip } from '../contracts/text';
 import { perform } from './activity';
+import { CONTINUE } from './answer';
 import { currentModel, withFailover } from './ask-model';
 import { spend } from './budget';
 import { storedImageBytes } from './conversation';
@@ -15,6 +16,9 @@ const TRIES = 3;
 const KEPT_LOADS = 30;
 /** Times the room for earlier messages. At the first try that is four characters for each token of the window. */
 const UNREAD_ROOM = 16;
+
+const START_OVER =
+  'Your last reply was cut off and then discarded, so nobody has seen it. Give it again from its start.';
 
 export function isCrowded(run: Run): boolean {
   const { contextWindow, maxTokens } = currentModel(run);
@@ -68,10 +72,13 @@ function newPrefix(messages: readonly Message[], note: string, roomBytes: number
   );
   const loaded = rest.flatMap((message) => (message.role === 'tool' && !message.error && message.loads) || []);
   const loads = task.loads && [...new Set([...task.loads.slice(0, 100), ...loaded.slice(-KEPT_LOADS)])];
+  // A summary cannot be continued word for word, so the parts of a cut answer are lost with the rest.
+  const last = rest[end - 1];
+  const wasCut = last?.role === 'user' && (last.text === CONTINUE || last.text.endsWith(START_OVER));
   return [
     { ...task, loads },
     ...latestWithin(said, roomBytes),
-    { role: 'user', note: true, text: note },
+    { role: 'user', note: true, text: wasCut ? `${note}\n\n${START_OVER}` : note },
     ...images,
     ...rest.slice(end).map((message) => cutTo(message as UserMessage, UNREAD_ROOM * roomBytes)),
   ];

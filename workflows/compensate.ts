@@ -15,7 +15,11 @@ export const UNDONE = 'The run stopped, and these calls were then undone:';
 export async function compensate(run: Run): Promise<RunResult['compensation']> {
   const compensation = await run.root.ask('undo', null);
   if (compensation?.undone.length) {
-    run.conversation.note(`${UNDONE} ${JSON.stringify(compensation.undone)}`);
+    const more =
+      compensation.undone.length === LISTED && compensation.omitted
+        ? ` These are the latest ${LISTED}. Earlier calls may have been undone too.`
+        : '';
+    run.conversation.note(`${UNDONE} ${JSON.stringify(compensation.undone)}${more}`);
     run.state.paused = false;
   }
   return compensation;
@@ -60,8 +64,10 @@ async function undo(run: Run, record: EffectRecord): Promise<string | undefined>
   };
   // An attempt that was cancelled a moment ago may yet land, so no answer of `reconcile` could be trusted here.
   if (record.state === 'unknown') return 'Whether it took effect is unknown.';
+  const { outcome } = detail;
+  if (outcome && !outcome.error && outcome.partial && !outcome.stored) return 'Its result could not be kept whole.';
 
-  const result = await runHook(run, tool, 'agent:compensate', { ...input, outcome: detail.outcome });
+  const result = await runHook(run, tool, 'agent:compensate', { ...input, outcome });
   if (isFailure(result)) return clip(`Compensation failed: ${result.message}`, 300);
   run.ledger.put({ ...record, state: 'freed', detail: undefined });
   return undefined;

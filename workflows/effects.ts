@@ -26,8 +26,9 @@ export async function guardEffect(run: Run, step: ReadyStep, work: Work): Promis
   }
 }
 
-function asWritten({ tool, input }: ReadyStep): string {
-  return fingerprint(canonicalJson([tool.name, input]));
+/** The model's own words, which it may repeat although a repair or an edit would come out differently. */
+function asWritten({ call }: ReadyStep): string {
+  return fingerprint(canonicalJson([call.name, call.malformed?.raw ?? call.input]));
 }
 
 /** Writes a call into the ledger before it starts, so that even a terminated run knows that it may have happened. */
@@ -88,11 +89,12 @@ async function reconcileLate(run: Run, step: ReadyStep, record: EffectRecord): P
   return known;
 }
 
-function answerFrom({ state, args, written, detail }: EffectRecord, step: ReadyStep): Attempted {
+function answerFrom({ state, args, detail }: EffectRecord, step: ReadyStep): Attempted {
   const { tool, verdict } = step;
   if (state === 'unknown') return refusal(stillUnknown(tool.name));
   const outcome = detail?.outcome;
-  if (outcome && (args === verdict.args || written === asWritten(step))) return { outcome, attempts: 0 };
+  const same = args === verdict.args || (detail && canonicalJson(detail.input) === canonicalJson(step.input));
+  if (outcome && same) return { outcome, attempts: 0 };
   const shown = (value: Json): Json => (jsonBytes(value) > 2000 ? clip(JSON.stringify(value), 2000) : value);
   const result = outcome && !outcome.error ? shown(outcome.result) : 'Its result is no longer kept.';
   return refusal(keyTaken(tool.name, { arguments: detail && shown(detail.input), result }));

@@ -1,7 +1,8 @@
-import { type CancellationScope, defineSignal, log, setHandler } from '@temporalio/workflow';
+import { type CancellationScope, defineSignal, log, setHandler, workflowInfo } from '@temporalio/workflow';
 import { assertMessage, toLimits } from '../contracts/limits';
 import { SIGNALS } from '../contracts/names';
 import type { Limits } from '../contracts/plan';
+import type { RunStatus } from '../contracts/run';
 import type { Delivery } from '../contracts/state';
 import { clip } from '../contracts/text';
 import { freshGuards, type Run } from './run';
@@ -10,8 +11,8 @@ import { freshGuards, type Run } from './run';
 export class Inbox {
   texts: string[] = [];
   limits: Partial<Limits> = {};
-  /** Something arrived that the run must act on before it may end. */
-  wakes = false;
+  /** What has arrived that the run must act on before it may end. */
+  private wakes: 'message' | 'limits' | undefined;
   private outlivesCancel = false;
 
   constructor(private readonly life: CancellationScope) {
@@ -20,7 +21,7 @@ export class Inbox {
     });
     // A cancel overrules what was sent before it: that is kept, but not answered.
     life.cancelRequested.catch(() => {
-      this.wakes = this.outlivesCancel;
+      if (!this.outlivesCancel) this.wakes = undefined;
     });
   }
 
@@ -35,12 +36,17 @@ export class Inbox {
       if (text !== undefined || !limits) assertMessage('A message', text);
       Object.assign(this.limits, toLimits(limits, 'A message'));
       if (text) this.texts.push(text);
-      this.wakes = true;
-      this.outlivesCancel ||= afterCancel === true;
+      this.wakes = text ? 'message' : (this.wakes ?? 'limits');
+      this.outlivesCancel ||= afterCancel === workflowInfo().runId;
     } catch {
       // Only a signal made by hand gets here, and a signal has no way to answer.
       log.warn('Ignored a "send" signal that holds no usable text or limits');
     }
+  }
+
+  /** Whether what has arrived keeps the run from ending so. Limits alone revive only a run that reached one. */
+  revives(status: RunStatus): boolean {
+    return this.wakes === 'message' || (this.wakes === 'limits' && status === 'limit_reached');
   }
 
   /** Moves what has arrived into the run. */
@@ -58,7 +64,7 @@ export class Inbox {
   }
 
   private settle(): void {
-    this.wakes = false;
+    this.wakes = undefined;
     this.outlivesCancel = false;
   }
 }

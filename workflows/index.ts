@@ -6,6 +6,7 @@ import { assertContext, assertMessage, type LimitOptions, toLimits } from '../co
 import { runSummary } from '../contracts/markdown';
 import { DEFAULT_TASK_QUEUE } from '../contracts/names';
 import { noUsage, type RunResult } from '../contracts/run';
+import { refuseUnknownSettings } from '../contracts/settings';
 import type { RunInput } from '../contracts/state';
 import { messageOf } from '../contracts/text';
 import { runChild } from './run-child';
@@ -32,6 +33,7 @@ export async function runAgent<Output = Json>(agent: string, options: RunAgentOp
   } = options;
   let input: RunInput;
   try {
+    refuseUnknownSettings(options, ['task', 'id', 'taskQueue', 'context', 'limits'], 'runAgent');
     assertMessage('The task', task);
     assertContext(context);
     input = { agent, task, context, limits: toLimits(options.limits, 'runAgent') };

@@ -1,5 +1,6 @@
 import { looping } from '../contracts/errors';
-import { canonicalJson } from '../contracts/json';
+import { canonicalJson, isJsonObject } from '../contracts/json';
+import type { Outcome } from '../contracts/outcome';
 import type { Guards } from '../contracts/state';
 import { fingerprint } from '../contracts/text';
 import { Ending } from './ending';
@@ -36,13 +37,23 @@ export function noteOutcomes({ state: { guards } }: Run, steps: Step[]): void {
   for (const step of steps) {
     if (!step.verdict || !step.end) continue;
     if (step.tool?.policy.repeatable) guards.recent = [];
-    else guards.recent.push({ call: callPrint(step), outcome: fingerprint(JSON.stringify(step.end.outcome)) });
+    else
+      guards.recent.push({
+        call: callPrint(step),
+        outcome: outcomePrint(step.end.outcome, step.tool?.policy.volatile),
+      });
   }
   guards.recent = guards.recent.slice(-REPEATS * LONGEST_CYCLE);
 }
 
 function callPrint({ call, input }: Step): string {
   return fingerprint(canonicalJson([call.name, input]));
+}
+
+function outcomePrint(outcome: Outcome, volatile: string[] = []): string {
+  if (outcome.error || !isJsonObject(outcome.result)) return fingerprint(JSON.stringify(outcome));
+  const steady = Object.entries(outcome.result).filter(([name]) => !volatile.includes(name));
+  return fingerprint(JSON.stringify({ ...outcome, result: steady }));
 }
 
 /** The calls of the shortest cycle that has just come round `REPEATS` times with the same outcomes. */

@@ -107,8 +107,10 @@ function copy(source: Source): Promise<Entry[]> {
 }
 
 /** An execution that was terminated in the middle of a turn left its calls without outcomes. */
-function answerOpenCalls({ conversation }: Run): void {
+function answerOpenCalls({ conversation, tools }: Run): void {
   const last = conversation.messages.at(-1);
-  for (const call of last?.role === 'assistant' ? callsIn(last.content) : [])
-    conversation.append({ role: 'tool', call: call.id, error: cancelled(call.name, 'unknown') });
+  for (const call of last?.role === 'assistant' ? callsIn(last.content) : []) {
+    const effect = (tools.get(call.name)?.policy.effect ?? 'read') === 'read' ? 'none' : 'unknown';
+    conversation.append({ role: 'tool', call: call.id, error: cancelled(call.name, effect) });
+  }
 }

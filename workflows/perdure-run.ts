@@ -47,7 +47,7 @@ export async function perdureRun(given: RunInput): Promise<RunOutput> {
     const end = ending ?? (run.cancelled ? toEnding() : undefined);
     const result = end && (await conclude(run, end));
     // Temporal does not let an execution close over a signal that it has not seen, so no message slips through here.
-    if (!result || inbox.wakes) return rollOver(run);
+    if (!result || inbox.revives(result.status)) return rollOver(run);
     setPhase(run, result.status);
     run.record({ type: 'end', status: result.status, reason: result.reason });
     run.close();

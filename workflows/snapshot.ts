@@ -4,6 +4,8 @@ import type { Entry, RunState } from '../contracts/state';
 import { UNDONE } from './compensate';
 import { freshGuards, type Run } from './run';
 
+const REDONE = 'The run went on after that, in turns that you do not see, and may have made them again.';
+
 export function catalog(run: Run): Entry[] {
   return [{ plan: run.plan }, ...[...run.tools.values()].map((tool) => ({ tool }))];
 }
@@ -34,9 +36,11 @@ export function forkSnapshot(run: Run, turn: number): Entry[] | string {
     return `The calls of turn ${turn} have no outcomes yet. Fork at an earlier turn, or wait for them.`;
 
   // The kept outcomes say that these calls took effect, which is no longer so.
-  const undone = messages
-    .slice(kept.length)
-    .filter((message) => message.role === 'user' && message.note && message.text.startsWith(UNDONE));
+  const lastReply = messages.findLastIndex((message) => message.role === 'assistant');
+  const undone = messages.flatMap((message, index) => {
+    if (index < kept.length || message.role !== 'user' || !message.note || !message.text.startsWith(UNDONE)) return [];
+    return index < lastReply ? { ...message, text: `${message.text} ${REDONE}` } : message;
+  });
   const stillPaused = turn === turns ? run.state.paused : messages[kept.length]?.role === 'assistant';
 
   const state: RunState = {

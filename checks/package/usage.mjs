@@ -58,7 +58,9 @@ export async function checkTypes(project) {
   ];
   const include = ['module', 'commonjs'];
   for (const type of include) writeFileSync(join(project, type, 'uses.ts'), uses.join('\n'));
-  const compilerOptions = { module: 'node16', strict: true, noEmit: true, skipLibCheck: false, types: ['node'] };
+  // A user brings the types of their Node. Those of Node 26, which npm picks otherwise, fail Temporal's own.
+  const node = { types: ['node'], typeRoots: [join(checkout, 'node_modules/@types')] };
+  const compilerOptions = { module: 'node16', strict: true, noEmit: true, skipLibCheck: false, ...node };
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include }));
   await run(process.execPath, [join(checkout, 'node_modules/typescript/bin/tsc')], { cwd: project });
 }

@@ -2,13 +2,14 @@ import type { Command } from 'commander';
 import { embeddings } from '../../index';
 import { type IndexProgress, indexDocuments } from '../../tools/builtin';
 import { count } from '../format';
-import { type ConfigFlags, jsonFlag } from '../options';
+import { type ConfigFlags, jsonFlag, wholeNumber } from '../options';
 import { isTerminal, print, report } from '../output';
 
 interface Flags extends ConfigFlags {
   index?: string;
   embeddingsUrl?: string;
   embeddingsModel?: string;
+  embeddingsBatchSize?: number;
 }
 
 const BAR_WIDTH = 20;
@@ -20,15 +21,16 @@ export function define(command: Command): void {
     .option('--index <file>', 'the index (default: .perdure/documents.db)')
     .option('--embeddings-url <url>', 'adds semantic search; its key is read from PERDURE_EMBEDDINGS_API_KEY')
     .option('--embeddings-model <name>', 'the model at that endpoint')
+    .option('--embeddings-batch-size <n>', 'chunks in one request, which has 30 s (default: 64)', wholeNumber(1))
     .addOption(jsonFlag())
     .action(index);
 }
 
 async function index(folder: string, flags: Flags, command: Command): Promise<void> {
-  const { embeddingsUrl: baseURL, embeddingsModel: model } = flags;
+  const { embeddingsUrl: baseURL, embeddingsModel: model, embeddingsBatchSize: batchSize } = flags;
   if (!baseURL !== !model) command.error('error: Give --embeddings-url and --embeddings-model together.');
   const apiKey = process.env.PERDURE_EMBEDDINGS_API_KEY;
-  const embedder = baseURL && model ? embeddings({ baseURL, model, apiKey }) : undefined;
+  const embedder = baseURL && model ? embeddings({ baseURL, model, apiKey, batchSize }) : undefined;
   const onProgress = isTerminal(process.stderr) ? drawBar : undefined;
   const result = await indexDocuments({ folder, index: flags.index, embeddings: embedder, onProgress }).finally(
     () => onProgress && process.stderr.write(CLEAR_LINE),

@@ -45,8 +45,8 @@ async function init(flags: ConfigFlags): Promise<void> {
   await writeFile(FILE, STARTER, { flag: 'wx' });
   report(flags, { file: FILE }, () =>
     print(`Wrote ${FILE}. Try its tool, which needs no key:
-  perdure call days_between '{"from": "2030-01-01", "to": "2030-03-01"}'
+  npx perdure call days_between '{"from": "2030-01-01", "to": "2030-03-01"}'
 Then set ANTHROPIC_API_KEY and give the agent a task:
-  perdure run "How many days are there from 1 January to 1 March 2030?"`),
+  npx perdure run "How many days are there from 1 January to 1 March 2030?"`),
   );
 }

@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { RunHandle, RunInfo, RunResult, StartOptions } from '../../client';
-import { hasCode } from '../../client/link';
-import { isOwnQueue, ownQueue } from '../../client/own-queue';
+import { ClientError, type RunHandle, type RunInfo, type RunResult, type StartOptions } from '../../client';
+import { isOwnQueue, ownQueue } from '../../contracts/names';
 import type { Config } from '../../index';
 import type { Worker } from '../../worker';
 import { ApprovalDesk } from '../ask-approval';
@@ -77,7 +76,7 @@ async function newRun(
 }
 
 function ifNotFound(error: unknown): undefined {
-  if (hasCode(error, 'RUN_NOT_FOUND')) return undefined;
+  if (error instanceof ClientError && error.code === 'RUN_NOT_FOUND') return undefined;
   throw error;
 }
 

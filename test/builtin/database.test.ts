@@ -31,6 +31,8 @@ function behavesAlike(url: () => string, schema: string, connect: typeof sqlite,
     ['CURRENT_TIMESTAMP < day', [3]],
     [`day BETWEEN DATE '2024-02-29' AND '2024-02-29 23:00'`, [1]],
     [`date(day) = '2024-02-29'`, [1, 2]],
+    [`day > '2024-03-01'`, [3]],
+    [`day BETWEEN '2024-02-29 23:00' AND '2024-03-01'`, [2]],
     ['date(day) IS NULL', [4, 5, 6, 7, 8, 9, 10]],
   ])('reads dates that are kept as text: %s', async (query, ids) => {
     expect((await call(await search('visits'), { query })).results.map(({ id }) => id)).toEqual(ids);
@@ -126,6 +128,14 @@ describe('SQLite', () => {
     expect(existsSync(path)).toBe(false);
     writeFileSync(path, 'not a database, though long enough to be read as one');
     await expect(open(source)).rejects.toThrow('not a database');
+  });
+
+  test('reads times that are kept as seconds or milliseconds', async () => {
+    sql(`CREATE TABLE stamps (id integer PRIMARY KEY, at datetime);
+      INSERT INTO stamps VALUES (1, 1740000000), (2, 1740000000000), (3, 1700000000000)`);
+    const { tool } = await open(databaseSearchTool({ url, table: 'stamps' }));
+    const { results } = await call(tool, { query: `at > '2025-01-01' AND date(at) = '2025-02-19'` });
+    expect(results.map(({ id }) => id)).toEqual([1, 2]);
   });
 
   test('a query ends with the process that asked for it', async () => {

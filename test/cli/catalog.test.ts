@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { expectRefusal, Project } from './support';
 
 const config = (field) => `import { anthropic, defineAgent, defineTool } from 'perdure';
@@ -36,6 +39,23 @@ test('route ranks a query, and measures recall', async () => {
   expect((await project.cli('route', '--eval', 'queries.jsonl')).stdout).toMatch(
     /Missed weather for: umbrella\?.*Recall at 10: 50.0%/s,
   );
+});
+
+test('index embeds in batches, with the key from the environment', async () => {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { input } = await json(request);
+    requests.push([request.headers.authorization, input.length]);
+    response.end(JSON.stringify({ data: input.map((text, index) => ({ index, embedding: [1, text.length] })) }));
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const project = new Project({ 'docs/a.md': 'An otter.', 'docs/b.md': 'A heron.' });
+  const endpoint = ['--embeddings-url', `http://127.0.0.1:${server.address().port}/v1`, '--embeddings-model', 'm'];
+  project.env.PERDURE_EMBEDDINGS_API_KEY = 'dummy';
+  const { stdout } = await project.cli('index', 'docs', ...endpoint, '--embeddings-batch-size', '1');
+  server.close();
+  expect(stdout).toContain('by meaning and by words');
+  expect(requests).toEqual(Array(2).fill(['Bearer dummy', 1]));
 });
 
 test('index builds what search_documents reads, and names what it skipped', async () => {

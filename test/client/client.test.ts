@@ -47,15 +47,22 @@ test('an unknown agent fails its run with the nearest name, and an unknown run i
 
   const limit = { turns: 1 };
   const misspelt = [
-    [() => client.start('support', { task: 'Go.', limit }), 'start: limit is no option. Use limits,'],
-    [() => client.schedule('support', { id: 's', task: 'Go.', every: '1h', limit }), 'limit is no option. Use limits,'],
-    [() => typo.send('More.', { limit }), 'limit is no option. Use limits.'],
-    [() => typo.fork({ turn: 0, limit }), 'limit is no option. Use limits,'],
-    [() => typo.approve('x', { inputs: {} }), 'inputs is no option. Use input,'],
-    [() => typo.deny('x', { input: {} }), 'deny: input is no option'],
+    [() => client.start('support', { task: 'Go.', limit }), 'start: limit is no setting. The nearest are limits'],
+    [
+      () => client.schedule('support', { id: 's', task: 'Go.', every: '1h', limit }),
+      'limit is no setting. The nearest are limits',
+    ],
+    [() => typo.send('More.', { limit }), 'limit is no setting. The nearest are limits'],
+    [() => typo.fork({ turn: 0, limit }), 'limit is no setting. The nearest are limits'],
+    [() => typo.approve('x', { inputs: {} }), 'inputs is no setting. The nearest are input'],
+    [() => typo.deny('x', { input: {} }), 'deny: input is no setting'],
     [() => typo.deny('x', 'Too dear.'), 'deny takes its options as an object: { reason, by }.'],
-    [async () => client.list({ state: 'failed' }), 'state is no option. Use status,'],
-    [() => createClient({ address: rig.address, taskqueue: 'q' }), 'taskqueue is no option. Use taskQueue,'],
+    [async () => client.list({ state: 'failed' }), 'state is no setting. The nearest are status'],
+    [() => createWorker({ agents: [], encription: {} }), 'encription is no setting. The nearest are encryption'],
+    [
+      () => createClient({ address: rig.address, taskqueue: 'q' }),
+      'taskqueue is no setting. The nearest are taskQueue',
+    ],
   ];
   for (const [ask, message] of misspelt) await expect(ask()).rejects.toThrow(message);
 
@@ -113,6 +120,23 @@ test('a cancelled run is revived by a message alone, and can be cancelled again'
   });
   await run.cancel();
   expect((await run.describe()).status).toBe('cancelled');
+});
+
+test('a follow-up looks past an execution that was terminated before any worker took it', async () => {
+  const connection = { address: rig.address, namespace: 'default', tls: false, taskQueue: 'left-alone' };
+  const client = await createClient(connection);
+  const run = await client.start('agent', { task: 'Go.' });
+  async function finish() {
+    const worker = await createWorker({ ...connection, agents: [agent([done])], signals: [], log() {} });
+    void worker.run();
+    return run.result().finally(worker.shutdown);
+  }
+  await finish();
+  await run.send('Never mind.');
+  await client.temporal.workflow.getHandle(run.id).terminate();
+  await run.send('Once more.');
+  expect(await finish()).toMatchObject({ status: 'completed', turns: 2 });
+  await client.close();
 });
 
 test('with no worker, the last cancel holds and no decision is left behind', async () => {

@@ -12,6 +12,7 @@ test.each([
   '---\ntitle: Zoo\ntags:\n\t- api\n\t- 1.10\n---\n',
   '\n--- \n# a comment\nTitle: Zoo\nTags: api, 1.10\n--- \n\n',
   '---\ntitle: Zoo\ntags: ~\ncategory: "#api"\nkeywords: 1.10\n---\n',
+  '---\ndate created: 2025-01-01\ntitle: Zoo\ntags: [api, 1.10]\n---\n',
   '+++\ntitle = "Zoo"\ntags = ["api", "1.10"]\n+++\n',
   '+++\ntitle = "Zoo"\n[taxonomies]\ntags = ["api", "1.10"]\n+++\n',
   '{\n  "title": "Zoo",\n  "tags": ["api", "1.10"]\n}\n',

@@ -61,10 +61,18 @@ describe("the rig's model", () => {
   });
 });
 
+test("a deployed agent's tool runs on the rig, whatever its queue", async () => {
+  const far = tool('far', { taskQueue: 'gpu' });
+  const deployed = defineAgent({ name: 'agent', model: provider('unused'), tools: [far] });
+  await rig.run(deployed, { model: scriptedModel([call('far'), { text: 'Done.' }]) });
+  expect(far.ran).toHaveLength(1);
+});
+
 describe('a recording', () => {
   const file = join(scratch, 'new', 'login.json');
   const password = 'hunter"2';
-  const mask = [password, /"at":\d+/];
+  // The first two are parts of the password.
+  const mask = [/hun/, 'nter', password, /"at":\d+/];
   let clock = 0;
   const subject = ({ plan = 'gold', instructions = 'Log in.' } = {}) =>
     defineAgent({

@@ -30,7 +30,7 @@ describe.each(PROVIDERS)('%s credentials', (provider) => {
     const outcome = await scripted(provider, [{ error: { status, message } }], { apiKey: 'hunter2-hunter2' })
       .ask()
       .catch((error) => ({ detail: error.stack }));
-    expect(outcome.detail).toContain('Refused [secret], also known as [secret]');
+    expect(outcome.detail).toContain('Refused [redacted], also known as [redacted]');
   });
 
   test('the spec holds neither the key nor the address', () => {

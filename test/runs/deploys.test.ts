@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { activityInfo } from '@temporalio/activity';
 import { createWorker } from 'perdure/worker';
 import { z } from 'zod';
 import { silenceWhen } from '../../testing/faults';
-import { agent, call, calls, codes, done, hang, nextApproval, quick, tool, useRig } from '../support/runs';
+import { agent, call, calls, codes, done, fail, hang, nextApproval, quick, tool, useRig } from '../support/runs';
 import { until } from '../support/until';
 
 const rig = useRig();
@@ -86,6 +87,17 @@ test('a retry that is denied under a new schema is not said to have done nothing
   await run.deny((await nextApproval(run)).id);
   await finish();
   expect(after.read()).toMatchObject([{ error: 'DENIED', effect: 'unknown' }]);
+});
+
+test('when the last attempt goes silent, the model still reads the error of the one before it', async () => {
+  const run = (_, { attempt }) => (attempt === 1 ? fail('The disk is full.') : 'ok');
+  const flaky = tool('flaky', { heartbeatTimeout: '1s', retry: { ...quick, maximumAttempts: 2 }, run });
+  const subject = agent([call('flaky'), done], { tools: [flaky] });
+  const mute = silenceWhen(() => activityInfo().attempt === 2);
+  await rig.run(subject, { worker: { tuning: { interceptors: { activity: [mute] } } } });
+  expect(subject.read()).toMatchObject([
+    { attempts: 2, last_error: expect.stringMatching(/responding.*disk is full/) },
+  ]);
 });
 
 test("when the only worker on a tool's queue dies in an attempt, the effect is unknown", async () => {

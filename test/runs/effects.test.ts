@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ToolError } from 'perdure';
+import { scriptedModel } from 'perdure/testing';
 import { z } from 'zod';
 import { agent, call, calls, codes, done, fail, hang, quick, tool, useRig } from '../support/runs';
 import { until } from '../support/until';
@@ -132,6 +133,30 @@ test('a late reconcile is told which attempt went silent, so that it can fence t
   expect(asked).toEqual([2]);
 });
 
+test('an attempt that a stopping worker cuts off is reconciled under its own number', async () => {
+  const asked = [];
+  const once = refundTool({
+    run: (_, { attempt }) => [() => fail(new ToolError('Busy.', { retryable: true })), hang, () => 'ok'][attempt - 1](),
+    reconcile: (_, { attempt }) => asked.push(attempt) && { applied: false },
+  });
+  const subject = agent([refund('A'), done], { tools: [once] });
+  const { deploy, finish } = await rig.start(subject);
+  await until(() => once.ran.length === 2);
+  await deploy(subject);
+  await finish();
+  expect([asked, once.ran.map(({ attempt }) => attempt)]).toEqual([[2], [1, 2, 3]]);
+});
+
+test('an unknown outcome blocks the same words, however they are repaired', async () => {
+  const charge = tool('charge', { effect: 'once', run: () => fail('lost') });
+  const repairWith = scriptedModel([{ text: '{"n":1}' }, { text: '{"n":2}' }]);
+  const broken = call('charge', { n: 'a few' });
+  const subject = agent([broken, broken, done], { tools: [charge], onInvalidCall: { repairWith } });
+  await rig.run(subject);
+  expect(codes(subject.read())).toEqual(['OUTCOME_UNKNOWN', 'OUTCOME_UNKNOWN']);
+  expect(charge.ran).toHaveLength(1);
+});
+
 describe('compensation', () => {
   const undoing = (log) => [
     refundTool({
@@ -185,8 +210,16 @@ describe('compensation', () => {
     await finish();
     expect(subject.model.requests.at(-1).messages.slice(2)).toMatchObject([
       { result: 'r-A' },
-      { text: expect.stringContaining('undone') },
+      { text: expect.stringMatching(/undone.*may have made them again/) },
     ]);
+  });
+
+  test('compensate is never given a preview in place of the result', async () => {
+    const log = [];
+    const definition = { tools: undoing(log), compensate: true, onInvalidCall: 'fail', inlineBytes: 1000 };
+    const blobs = { put: () => fail('The disk is full.'), get: async () => undefined };
+    const { compensation } = await rig.run(agent([call('hold'), call('nope')], definition), { worker: { blobs } });
+    expect(compensation).toMatchObject({ undone: [], notUndone: [{ reason: 'Its result could not be kept whole.' }] });
   });
 
   test.each([

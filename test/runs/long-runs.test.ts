@@ -102,6 +102,13 @@ describe('compaction', () => {
     await expect(run.fork({ turn: 1 })).rejects.toThrow(/compacted.*turn 2 or later/);
   });
 
+  test('an answer that it parts from its continuation is asked for again whole', async () => {
+    const cut = { text: 'The first half', stop: 'cut', tokens: { input: 9000, output: 500 } };
+    const subject = agent([cut, { text: 'Began to answer.' }, done], { modelOptions: { contextWindow: 10_000 } });
+    await rig.run(subject);
+    expect(subject.model.requests[2].messages.at(-1).text).toMatch(/Began to answer.*again from its start\.$/s);
+  });
+
   test('a refused summary, a message that cannot fit and images without room are each told, and the run goes on', async () => {
     const tools = [tool('shot', { run: () => ({ caption: 'a chart', picture: image(png(10), 'image/png') }) })];
     const model = async (request) => {

@@ -66,6 +66,14 @@ test('a short cycle is a loop, but changing results and a repeatable tool are no
   expect(tools.map(({ ran }) => ran.length)).toEqual([3, 3, 4, 4]);
 });
 
+test('a result that changes only in its volatile fields is a loop', async () => {
+  let ms = 0;
+  const timed = tool('timed', { volatile: ['ms'], run: () => ({ found: 0, ms: ++ms }) });
+  const subject = agent([...Array(4).fill(call('timed')), done], { tools: [timed] });
+  await rig.run(subject);
+  expect(codes(subject.read())).toEqual(['ok', 'ok', 'ok', 'REPEATED_CALL']);
+});
+
 test('a breaker opens, answers at once, and closes after a probe', async () => {
   let healthy = false;
   const down = tool('down', { retry: { maximumAttempts: 1 }, run: () => healthy || fail('down') });

@@ -35,7 +35,7 @@ describe('approval', () => {
     expect(await run.approvals()).toHaveLength(1);
 
     await expect(run.approve(id, { input: { cents: 5000 } })).rejects.toThrow(/cents: must be at most 900/);
-    await expect(run.approve(id, { inptu: { cents: 1 } })).rejects.toThrow(/takes only/);
+    await expect(run.approve(id, { inptu: { cents: 1 } })).rejects.toThrow(/inptu is no setting/);
     await expect(run.approve('other')).rejects.toMatchObject({ code: 'DECISION_REFUSED' });
     await run.approve(id, { input: { cents: 200 }, by: 'on-call' });
     await expect(run.deny(id)).rejects.toThrow(/not pending/);
@@ -192,6 +192,15 @@ describe('limits', () => {
       turns: 4,
       usage: { toolCalls: 3, cacheReadTokens: 3200 },
     });
+  });
+
+  test('a limit that is raised in the last turn does not revive a run that then fails', async () => {
+    const step = async () => {
+      await (await started).run.raiseLimits({ turns: 500 });
+      return call('nope');
+    };
+    const started = rig.start(agent([step], { onInvalidCall: 'fail' }));
+    expect(await (await started).finish()).toMatchObject({ status: 'failed', turns: 1 });
   });
 
   test('time counts while the run is open, and a message sent at the limit waits for it to be raised', async () => {

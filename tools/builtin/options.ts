@@ -1,4 +1,4 @@
-import { withoutUndefined } from '../settings';
+import { withoutUndefined } from '../../contracts/settings';
 import type { PolicyOptions, RunContext } from '../tool';
 
 /** What every built-in tool accepts besides its own settings. */

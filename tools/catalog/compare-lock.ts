@@ -24,7 +24,7 @@ export interface LockFinding extends Finding<LockRule> {
 type Verdict = Omit<Finding<LockRule>, 'tool'>;
 
 const PROSE = ['description', 'title', 'examples', '$comment', '$schema'];
-const UPDATE = 'Update the lock file and commit it.';
+const UPDATE = 'Update the lock file with "perdure lint --update", and commit it.';
 
 /** How the agents' tools differ from a lock. Without a lock, every version is reported as not yet locked. */
 export function compareLock(lock: Lock | undefined, agents: readonly AgentTools[]): LockFinding[] {
@@ -44,7 +44,7 @@ export function compareLock(lock: Lock | undefined, agents: readonly AgentTools[
       rule: 'vanished-version',
       severity: 'error',
       message: `Version ${entry.version} is gone, but open runs may still call it.`,
-      fix: 'Keep it as a retired tool, or give a newer version an upgrade function. Once no run uses it, force an update.',
+      fix: 'Keep it as a retired tool, or give a newer version an upgrade function. Once no run uses it, run "perdure lint --update --force".',
     });
   }
   return findings;

@@ -3,11 +3,11 @@ import { isJsonObject, type JsonObject, type JsonSchema } from '../../contracts/
 import { mapOf } from '../../contracts/json-schema';
 import type { FieldError } from '../../contracts/outcome';
 import { type Effect, RESERVED_TOOL_NAMES } from '../../contracts/plan';
+import type { Redact } from '../../contracts/redact';
+import { withoutUndefined } from '../../contracts/settings';
 import { assembleTool } from '../assemble-tool';
-import type { Redact } from '../builtin/redact';
 import { toFieldErrors } from '../schema/field-errors';
 import { TOOL_NAME } from '../schema/object-root';
-import { withoutUndefined } from '../settings';
 import type { Tool, ToolContext } from '../tool';
 import { ajvValidator } from './ajv-validator';
 import { type Connection, RAN_BEFORE_FAILING } from './connection';

@@ -1,9 +1,9 @@
 import type * as Sdk from '@modelcontextprotocol/client';
 import type * as StdioSdk from '@modelcontextprotocol/client/stdio';
 import { loadPeer } from '../../contracts/load-peer';
+import type { Redact } from '../../contracts/redact';
+import { withoutUndefined } from '../../contracts/settings';
 import { messageOf } from '../../contracts/text';
-import type { Redact } from '../builtin/redact';
-import { withoutUndefined } from '../settings';
 import { ToolError } from '../tool-error';
 import type { McpOptions } from './options';
 

@@ -1,8 +1,8 @@
 import { canonicalJson, type Json, type JsonObject, nestsDeeperThan } from '../../contracts/json';
 import { mapOf } from '../../contracts/json-schema';
+import { redactor } from '../../contracts/redact';
 import { MAX } from '../../contracts/sizes';
 import { clip, messageOf, nearestFirst } from '../../contracts/text';
-import { redactor } from '../builtin/redact';
 import { toContent } from '../to-content';
 import type { OpenTools, Tool } from '../tool';
 import { adaptTool, checkSettings } from './adapt-tool';

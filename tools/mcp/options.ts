@@ -1,8 +1,8 @@
 import type { Duration } from '../../contracts/duration';
 import type { JsonObject } from '../../contracts/json';
+import { refuseUnknownSettings } from '../../contracts/settings';
 import { TOOL_SETTINGS } from '../assemble-tool';
 import { POLICY_SETTINGS, toPolicy } from '../policy';
-import { refuseUnknownSettings } from '../settings';
 import type { PolicyOptions, RunContext, ToolBehaviour } from '../tool';
 
 /** What can be set for all of a server's tools, and for each. Functions get the arguments under the server's names. */

@@ -1,8 +1,8 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { canonicalJson, isJsonObject } from '../../contracts/json';
+import { canonicalJson, isJsonObject, keepsDigits } from '../../contracts/json';
 import type { ImageType } from '../../contracts/outcome';
+import type { Redact } from '../../contracts/redact';
 import { formatBytes } from '../../contracts/sizes';
-import type { Redact } from '../builtin/redact';
 import { image, isImage } from '../image';
 import { ToolError } from '../tool-error';
 
@@ -42,9 +42,8 @@ function redactAll(value: unknown, redact: Redact): unknown {
 function exactJson(content: ContentBlock[], data: unknown): string {
   const twin = content.find((block) => block.type === 'text' && spells(block.text, data));
   if (twin?.type !== 'text') return JSON.stringify(data);
-  const digits = (number: string): string => number.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
   return twin.text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    token.startsWith('"') || digits(token) === digits(String(Number(token))) ? token : `"${token}"`,
+    token.startsWith('"') || keepsDigits(token) ? token : `"${token}"`,
   );
 }
 

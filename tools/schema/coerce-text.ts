@@ -1,4 +1,4 @@
-import { type Json, nestsDeeperThan } from '../../contracts/json';
+import { type Json, keepsDigits, nestsDeeperThan } from '../../contracts/json';
 import { MAX } from '../../contracts/sizes';
 
 /** The `format` that marks an integer as a point in time, with the milliseconds in its unit. */
@@ -19,8 +19,7 @@ function readNumber(text: string): number | undefined {
   // Leading zeros belong to codes such as "007", which are no numbers.
   if (!/^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(text) || text.length > 400) return undefined;
   const number = Number(text);
-  const digits = (spelling: string): string => spelling.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
-  const exact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && digits(text) === digits(String(number));
+  const exact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && keepsDigits(text);
   return exact ? number || 0 : undefined;
 }
 

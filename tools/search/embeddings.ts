@@ -1,4 +1,5 @@
 import { type Duration, toMs } from '../../contracts/duration';
+import { redactor } from '../../contracts/redact';
 import { clip, messageOf } from '../../contracts/text';
 
 /** Turns texts into vectors. Make one with `embeddings()`. */
@@ -31,7 +32,7 @@ export function embeddings({ baseURL, model, apiKey, batchSize = 64, timeout = '
 
   function failure(problem: string): Error {
     // Servers echo keys, and so does fetch when a header is malformed. No `cause` is kept, for the same reason.
-    const safe = key ? problem.replaceAll(key, '[key]') : problem;
+    const safe = redactor([key])(problem);
     return new Error(`Embedding with ${model} at ${url.origin}${url.pathname} failed: ${clip(safe, 500)}`);
   }
 
@@ -48,13 +49,16 @@ export function embeddings({ baseURL, model, apiKey, batchSize = 64, timeout = '
       const body = await response.text();
       if (response.ok) return readVectors(body, input.length);
       // The body of a refused key often quotes a part of it.
-      if (response.status === 401 || response.status === 403) throw new Error(`HTTP ${response.status}. Check apiKey.`);
+      if (response.status === 401 || response.status === 403)
+        throw new Error(`HTTP ${response.status}. Check apiKey, which the CLI reads from PERDURE_EMBEDDINGS_API_KEY.`);
       const hint = response.status === 404 ? ' Check the model, and baseURL, which usually ends in /v1.' : '';
       throw new Error(`HTTP ${response.status}.${hint} ${body}`);
     } catch (error) {
       signal?.throwIfAborted();
       throw failure(
-        deadline.aborted ? `no answer in ${timeoutMs} ms. Raise timeout or lower batchSize.` : messageOf(error),
+        deadline.aborted
+          ? `no answer in ${timeoutMs} ms. Raise timeout or lower batchSize (--embeddings-batch-size).`
+          : messageOf(error),
       );
     }
   }

@@ -1,8 +1,8 @@
 import type Pg from 'pg';
 import { loadPeer } from '../../../contracts/load-peer';
+import { redactor } from '../../../contracts/redact';
 import { messageOf } from '../../../contracts/text';
 import { ToolError } from '../../tool-error';
-import { redactor } from '../redact';
 import { type Cell, type Engine, type Kind, quoteName, RESULT_BYTES, START_UP, tooLarge, tooSlow } from './engine';
 
 const TABLES = `SELECT nspname, relname, pg_table_is_visible(c.oid) FROM pg_class c

@@ -1,4 +1,5 @@
 import type { Json } from '../../../contracts/json';
+import { keepsDigits } from '../../../contracts/json';
 import type { Cell, Kind } from './engine';
 
 /** A cell as JSON that is the same from either engine. What does not fit its column's kind stays as it is. */
@@ -17,10 +18,8 @@ export function readCell(cell: Cell, kind: Kind): Json {
   }
 }
 
-/** Whether a JavaScript number keeps every digit. */
 function isExact(decimal: string): boolean {
-  const digits = (text: string): string => text.replace(/e.*|\D/gi, '').replace(/^0+|(?<!0)0+$/g, '');
   const number = Number(decimal);
   if (/^-?\d+$/.test(decimal)) return Number.isSafeInteger(number);
-  return decimal.trim() !== '' && Number.isFinite(number) && digits(String(number)) === digits(decimal);
+  return decimal.trim() !== '' && Number.isFinite(number) && keepsDigits(decimal);
 }

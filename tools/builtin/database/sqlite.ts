@@ -46,13 +46,18 @@ export function sqlite(url: string): Engine {
       // Arithmetic reads text as SQLite reads a literal: exactly, if it is a whole number that fits 64 bits.
       return kind === 'number' ? `(?${position} + 0)` : `?${position}`;
     },
-    instant: (sql) => `julianday(${sql}, 'auto')`,
-    day: (sql) => `date(${sql}, 'auto')`,
+    instant: (sql) => `julianday(${inSeconds(sql)}, 'auto')`,
+    day: (sql) => `date(${inSeconds(sql)}, 'auto')`,
     // Alone, SQLite would also read 'now', a bare number or time, and 30 February.
     readTime: (sql) => `iif(date(substr(${sql}, 1, 10), '+0 days') = substr(${sql}, 1, 10), ${sql}, NULL)`,
     bytewise: (sql) => `${sql} COLLATE BINARY`,
     like: (sql, pattern, bind) => `${sql} GLOB ${bind(toGlob(pattern), 'text')}`,
   };
+}
+
+/** JavaScript programs store milliseconds, which SQLite would take for seconds after the year 9999 and read as null. */
+function inSeconds(sql: string): string {
+  return `(SELECT iif(typeof(t) IN ('integer', 'real') AND t > 253402300799, t / 1000.0, t) FROM (SELECT ${sql} AS t))`;
 }
 
 /** SQLite's LIKE ignores the case of ASCII letters only, so each letter becomes a class of its cases. */

@@ -55,7 +55,9 @@ export class Writer {
     const first = terms.find((term) => 'sql' in term) ?? (terms[0] as Term);
     if (first.kind === 'json') throw new ClauseError(`${first.label} holds JSON. Search it with LIKE.`);
     // Tables often keep dates as text.
-    const kind = terms.some((term) => term.kind === 'time') && first.kind === 'text' ? 'time' : first.kind;
+    const isDate = (term: Term): boolean =>
+      term.kind === 'time' || (ordered && 'literal' in term && !!toTimestamp(term.literal));
+    const kind = first.kind === 'text' && terms.some(isDate) ? 'time' : first.kind;
     return terms.map((term) => {
       if (kind === 'time') return this.dialect.instant(this.time(term));
       if (kind !== 'text') return this.as(kind, term);

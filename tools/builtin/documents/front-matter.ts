@@ -18,7 +18,7 @@ const yaml = (text: string): unknown => parseYaml(text, { schema: 'failsafe', un
 const FORMS: { fence: RegExp; fits(block: string): boolean; parse(text: string): unknown }[] = [
   {
     fence: /^---(?:yaml|json)?[ \t]*\n([\s\S]*?)(?<=\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/,
-    fits: opensWith(/^[ \t]*(?:\{|["']?[\p{L}\d_-]+["']?[ \t]*:)/u),
+    fits: (block) => KNOWN_FIELD.test(block) || opensWith(/^[ \t]*(?:\{|["']?[\p{L}\d_.-]+["']?[ \t]*:)/u)(block),
     parse: yaml,
   },
   {
@@ -29,6 +29,7 @@ const FORMS: { fence: RegExp; fits(block: string): boolean; parse(text: string):
   { fence: /^(\{\n[\s\S]*?\n\})[ \t]*\n(?=\s*\S)/, fits: isJsonHead, parse: yaml },
 ];
 const TAG_FIELDS = ['tags', 'tag', 'categories', 'category', 'keywords'];
+const KNOWN_FIELD = new RegExp(`^(?:title|${TAG_FIELDS.join('|')})[ \\t]*:`, 'im');
 const MAX_CHARS = 100_000;
 
 /** Reads YAML, TOML or JSON front matter from text whose lines end in `\n`. */

@@ -1,8 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { refuseUnknownSettings } from '../../../contracts/settings';
 import { messageOf } from '../../../contracts/text';
 import type { Embedder } from '../../search/embeddings';
-import { refuseUnknownSettings } from '../../settings';
 import { type IndexedDocument, sha256, toDocument } from './document';
 import { findFiles, readSource, reasonFor, type Source } from './find-files';
 import { DEFAULT_INDEX, explain } from './index-file';

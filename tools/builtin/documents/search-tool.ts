@@ -73,7 +73,10 @@ export function documentSearchTool(options: DocumentSearchToolOptions = {}): Too
     'Examples: {"query": "how long do refunds take"}, {"query": "error 429", "top_k": 3, "filter_tags": ["api"]}.',
   ].join(' ');
   return defineTool({
-    ...withOptions({ name: 'search_documents', description, effect: 'read', timeout: '30s' }, overrides),
+    ...withOptions(
+      { name: 'search_documents', description, effect: 'read', timeout: '30s', volatile: ['latency_ms'] },
+      overrides,
+    ),
     input,
     output,
     fallback: ({ query }) => ({ results: [], total_found: 0, query_used: query.trim(), latency_ms: 0 }),

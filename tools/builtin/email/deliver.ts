@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import type SmtpConnection from 'nodemailer/lib/smtp-connection';
+import { redactor } from '../../../contracts/redact';
 import { messageOf } from '../../../contracts/text';
 import { ToolError } from '../../tool-error';
-import { redactor } from '../redact';
 import { nodemailer, type SmtpServer } from './smtp-server';
 
 export interface Delivery {

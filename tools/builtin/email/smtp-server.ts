@@ -1,6 +1,6 @@
 import type { ConnectionOptions } from 'node:tls';
 import { loadPeer } from '../../../contracts/load-peer';
-import { withoutUndefined } from '../../settings';
+import { withoutUndefined } from '../../../contracts/settings';
 
 /** Where to send mail: `url`, or `host` with the rest. */
 export interface SmtpOptions {

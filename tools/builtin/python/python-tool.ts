@@ -35,7 +35,14 @@ export function pythonTool({ memoryMb = 512, ...options }: PythonToolOptions = {
   if (!Number.isInteger(memoryMb) || memoryMb < 64 || memoryMb > 4096)
     throw new Error('pythonTool: memoryMb must be a whole number from 64 to 4096.');
   const identity = withOptions(
-    { name: 'execute_python_code', description: describe(memoryMb), effect: 'read', timeout: '3m', concurrency: 8 },
+    {
+      name: 'execute_python_code',
+      description: describe(memoryMb),
+      effect: 'read',
+      timeout: '3m',
+      concurrency: 8,
+      volatile: ['execution_time_ms'],
+    },
     options,
   );
   const shortest = LONGEST_SECONDS + LOADING_SECONDS;

@@ -1,7 +1,9 @@
-import { nearestFirst } from '../contracts/text';
+import { nearestFirst } from './text';
 
-/** A misspelt setting would silently keep its default, which for `effect` or `needsApproval` is dangerous. */
+/** A misspelt setting would silently keep its default, which for `effect` or a budget is dangerous. */
 export function refuseUnknownSettings(options: object, known: readonly string[], owner: string): void {
+  if (typeof options !== 'object' || !options)
+    throw new Error(`${owner} takes its options as an object: { ${known.join(', ')} }.`);
   const unknown = Object.keys(options).find((key) => !known.includes(key));
   if (unknown === undefined) return;
   throw new Error(
