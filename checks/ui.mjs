@@ -36,7 +36,7 @@ const [plain, sealed] = await Promise.all([serve('plain'), serve('sealed', codec
 // Playwright switches off background traffic. With no name resolving, only this machine's addresses are left.
 const args = ['--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
 const browser = await chromium.launch({ executablePath, args, env: { PATH, HOME: dir } });
-const page = await browser.newPage({ viewport: { width: 1400, height: 1000 }, timezoneId: 'UTC' });
+const page = await browser.newPage({ viewport: { width: 1400, height: 1120 }, timezoneId: 'UTC' });
 page.setDefaultTimeout(PATIENCE_MS);
 await page.route(
   ({ hostname }) => hostname !== '127.0.0.1',
@@ -156,7 +156,7 @@ await check('runs are filtered by agent and by status', async () => {
   for (const [query, ids] of Object.entries(filters)) {
     await visit('schedules');
     await visit(`workflows?query=${encodeURIComponent(`${query} AND ExecutionStatus!="ContinuedAsNew"`)}`);
-    if (!ids.length) await shows(/No Results/i);
+    if (!ids.length) await shows(/No Workflows Found/);
     const names = page.locator('main table').getByRole('link', { name: /^(order-A-1042|hostile)$/ });
     await eventually(async () => assert.deepEqual((await names.allInnerTexts()).map((id) => id.trim()).sort(), ids));
   }

@@ -16,7 +16,8 @@ export function addUsage({ state: { usage } }: Run, more: Usage): void {
   usage.cacheReadTokens += more.cacheReadTokens;
   usage.cacheWriteTokens += more.cacheWriteTokens;
   usage.toolCalls += more.toolCalls;
-  usage.dollars = usage.dollars === null || more.dollars === null ? null : usage.dollars + more.dollars;
+  // Rounded far below any price, so that a sum reads as 0.0135 and not 0.013499999999999998.
+  usage.dollars = usage.dollars === null || more.dollars === null ? null : +(usage.dollars + more.dollars).toFixed(12);
 }
 
 export function spend(run: Run, { tokens, dollars }: Spent): void {

@@ -40,7 +40,8 @@ function asEvents(message) {
 function answer(body, response) {
   const block = nextBlock(body);
   const message = {
-    id: 'msg_mock',
+    // LangGraph replaces a message whose id it has seen.
+    id: `msg_${block.id ?? 'last'}`,
     type: 'message',
     role: 'assistant',
     model: MODEL,
