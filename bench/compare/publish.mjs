@@ -7,9 +7,7 @@ import { SECTIONS } from './tables.mjs';
 /** Writes the figures, the chart and the tables of the docs page, and returns the tables. */
 export function publish(figures) {
   // First, so that a fault further down does not lose the measurements.
-  const results = inRoot('bench/results.json');
-  writeFileSync(results, JSON.stringify(figures));
-  execFileSync(inRoot('node_modules/.bin/biome'), ['format', '--write', results], { cwd: inRoot('') });
+  writeFormatted('bench/results.json', JSON.stringify(figures));
   mkdirSync(inRoot('docs/images'), { recursive: true });
   writeFileSync(inRoot('docs/images/benchmark.svg'), chart(figures));
 
@@ -21,6 +19,11 @@ export function publish(figures) {
     page = page.replace(between, (_, open, close) => `${open}\n${markdown}\n\n${close}`);
     return markdown;
   });
-  writeFileSync(inRoot('docs/benchmarks.md'), page);
+  writeFormatted('docs/benchmarks.md', page);
   return tables.join('\n\n');
+}
+
+function writeFormatted(path, text) {
+  writeFileSync(inRoot(path), text);
+  execFileSync(inRoot('node_modules/.bin/biome'), ['format', '--write', path], { cwd: inRoot('') });
 }
