@@ -2,7 +2,8 @@ module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // Three suit even two cores, since many tests wait for a real timeout.
+  maxWorkers: 3,
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   // Tests drive the built package, as users do. `import('./x.js')` in source names `x.ts`.
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1'] },

@@ -48,7 +48,7 @@ test.each([
   [200, { data: [0, 0].map((index) => ({ index, embedding: [1] })) }, /numbers for text 1/],
   [200, { data: [{ embedding: [1] }, { embedding: [1, 2] }] }, /differ in length/],
   [401, `bad key ${KEY.slice(0, 9)}…`, /401. Check apiKey/],
-  [500, `saw ${KEY}`, /500. saw \[key\]/],
+  [500, `saw ${KEY}`, /500. saw \[redacted\]/],
 ])('explains HTTP %d with %j, without the key', async (status, reply, expected) => {
   answer = () => [status, reply];
   const error = await embeddings({ baseURL, model: 'm', apiKey: KEY })
