@@ -23,8 +23,8 @@ for (const file of readdirSync(inRoot('dist'), { recursive: true })) {
 /** By default webpack writes this folder's path into module ids, comments and the source map. */
 const withoutBuildPaths = (config) => ({
   ...config,
-  // The generated entry point's text holds a path too. Stack traces need only names and lines.
-  devtool: 'inline-nosources-source-map',
+  // The generated entry point holds a path too, which shifts its columns. Stack traces need only names and lines.
+  devtool: 'inline-nosources-cheap-module-source-map',
   optimization: { ...config.optimization, moduleIds: 'natural' },
   output: {
     ...config.output,
