@@ -14,12 +14,25 @@ const AMBUSH_MS = 10_000;
 /** Does the damage. */
 export class Havoc {
   readonly done: Record<Fault, number> = { kill: 0, pause: 0, server: 0 };
+  /** The workers that were not killed here. */
+  private readonly spared = new Set<FleetWorker>();
   private readonly paused = new Map<FleetWorker, Promise<void>>();
   /** The idempotency keys of paused attempts that `reconcile` has not yet been asked about. */
   private readonly caught = new Set<string | undefined>();
   private ambush: ((worker: FleetWorker, idempotencyKey?: string) => void) | undefined;
 
   constructor(private readonly fleet: Fleet) {}
+
+  addWorker(): FleetWorker {
+    const worker = this.fleet.addWorker();
+    this.spared.add(worker);
+    return worker;
+  }
+
+  /** The last words of each worker that died by itself. */
+  deaths(): string[] {
+    return [...this.spared].filter(({ pid }) => !this.fleet.workers.has(pid)).map(({ log }) => log().slice(-1000));
+  }
 
   /** Sees each visit before the ledger does. */
   notice({ what, pid, idempotencyKey }: Visit): void {
@@ -34,12 +47,15 @@ export class Havoc {
     const victim = pick(awake, roll);
     await victim.ready;
     if (fault === 'server') {
+      // A worker that finds no server when it starts exits, by design.
+      await Promise.all(awake.map(({ ready }) => ready));
       await fleet.killServer();
       await sleep(2000 * roll);
       await fleet.restartServer();
     } else if (fault === 'kill') {
+      this.spared.delete(victim);
       await victim.kill();
-      fleet.addWorker();
+      this.addWorker();
     } else await this.pause(victim);
     this.done[fault]++;
   }

@@ -65,8 +65,7 @@ async function main(): Promise<boolean> {
       'late attempts fenced off': ledger.counts.fenced,
       seconds: Math.round((Date.now() - startedAt) / 1000),
     });
-    const crashed = fleet.workers.size < WORKERS ? [`${fleet.workers.size} of ${WORKERS} are left`] : [];
-    const all = Object.entries({ ...breaches, 'no worker died by itself': crashed });
+    const all = Object.entries({ ...breaches, 'no worker died by itself': havoc.deaths() });
     for (const [property, found] of all)
       console.log(
         found.length
@@ -91,7 +90,7 @@ async function runUnderFire(
       Array.from({ length: count }, (_, n) => ({ fault: fault as Fault, at: (n + dice('order', fault, n)) / count })),
     )
     .sort((a, b) => a.at - b.at);
-  await Promise.all(Array.from({ length: WORKERS }, () => fleet.addWorker().ready));
+  await Promise.all(Array.from({ length: WORKERS }, () => havoc.addWorker().ready));
 
   const results = new Map<string, RunResult | undefined>();
   const giveUp = new AbortController();
