@@ -6,6 +6,7 @@ import { refuseUnknownSettings } from '../contracts/settings';
 import { messageOf } from '../contracts/text';
 import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
 import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
+import { GRPC, stoppableRetries } from './retries';
 
 export interface ClientOptions extends ConnectionOptions {
   /** Where new runs go. Default `perdure`. */
@@ -40,7 +41,6 @@ export function hasCode(error: unknown, code: ClientErrorCode): boolean {
 }
 
 const QUERY_TIMEOUT_MS = 30_000;
-export const GRPC = { cancelled: 1, deadlineExceeded: 4, failedPrecondition: 9, unavailable: 14 } as const;
 
 export function grpcCode(error: unknown): number | undefined {
   const { cause } = Object(error) as Error;
@@ -70,9 +70,12 @@ export class Link {
     );
     const { taskQueue = DEFAULT_TASK_QUEUE, encryption = encryptionFromEnv() } = options;
     const { namespace, ...settings } = resolveConnection(options);
-    const connection = await Connection.connect({ ...settings, connectTimeout: 5000 }).catch((error: unknown) => {
-      throw unreachable(settings.address, messageOf(error));
-    });
+    const interceptors = [stoppableRetries];
+    const connection = await Connection.connect({ ...settings, interceptors, connectTimeout: 5000 }).catch(
+      (error: unknown) => {
+        throw unreachable(settings.address, messageOf(error));
+      },
+    );
     const dataConverter = dataConverterFor(encryption);
     return new Link(new TemporalClient({ connection, namespace, dataConverter }), taskQueue, encryption);
   }

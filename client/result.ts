@@ -4,7 +4,8 @@ import { RUN_FAILED } from '../contracts/names';
 import type { RunResult } from '../contracts/run';
 import type { RunOutput } from '../contracts/state';
 import { messageOf } from '../contracts/text';
-import { GRPC, grpcCode, type Link } from './link';
+import { grpcCode, type Link } from './link';
+import { GRPC } from './retries';
 import { describeRun } from './run-info';
 
 /** Whether the server is away for now, as in a restart. */
