@@ -1,6 +1,8 @@
 module.exports = {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // `npm run test:all` and `npx jest` run the slow files too.
+  testPathIgnorePatterns: process.env.npm_lifecycle_event === 'test' ? ['\\.slow\\.test\\.ts$'] : [],
   testTimeout: 120_000,
   // Three suit even two cores, since many tests wait for a real timeout.
   maxWorkers: 3,

@@ -34,5 +34,5 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: node checks/samples.mjs
-      - run: npm test
+      - run: npm run test:all
       - run: node checks/package.mjs

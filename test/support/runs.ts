@@ -1,4 +1,5 @@
 // Shorthand for tests of whole runs. Only the model is scripted.
+import { createHash } from 'node:crypto';
 import { defineAgent, defineTool } from 'perdure';
 import { type Rig, scriptedModel, startRig } from 'perdure/testing';
 import { z } from 'zod';
@@ -44,6 +45,9 @@ export function agent(script, { modelOptions, ...definition }: Record<string, un
 }
 
 export const codes = (outcomes) => outcomes.map((outcome) => outcome?.error ?? 'ok');
+/** Text that does not compress. */
+export const noise = (seed, size) =>
+  createHash('shake256', { outputLength: size }).update(String(seed)).digest('base64').slice(0, size);
 export const hang = () => new Promise(() => {});
 
 export function fail(error) {
