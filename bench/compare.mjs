@@ -2,10 +2,11 @@
 //
 //   --quick        only Perdure and the floor, within a minute, and nothing is written
 //   --json         print the figures as one JSON object
-//   --profile DIR  as --quick, leaving each worker's CPU profiles in DIR
+//   --profile DIR  print where those two workers spend a turn, and leave their CPU profiles in DIR
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { floor, perdure } from './compare/contestants.mjs';
+import { profile } from './compare/profile.mjs';
 import { interleave } from './compare/rounds.mjs';
 import { openStage } from './compare/stage.mjs';
 import { TURNS } from './compare/workload.mjs';
@@ -21,7 +22,7 @@ const toJson = (figures, indent) =>
   JSON.stringify(figures, (_, value) => (typeof value === 'number' ? +value.toFixed(3) : value), indent);
 
 async function quick() {
-  const stage = await openStage({ profiles: flags.profile && resolve(flags.profile) });
+  const stage = await openStage();
   const [ours, least] = await Promise.all([perdure(stage), floor(stage)]);
   const contestants = { perdure: ours, floor: least };
   const warmUp = await interleave(stage, contestants, { rounds: 1, turns: 15 });
@@ -52,4 +53,5 @@ async function full() {
 
 // Exiting runs the clean-up, which a signal's default action would skip.
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
-await (flags.quick || flags.profile ? quick() : full());
+if (flags.profile) console.table(JSON.parse(toJson(await profile(resolve(flags.profile)))));
+else await (flags.quick ? quick() : full());
