@@ -1,4 +1,4 @@
-# Temporal on PostgreSQL, its UI, and Perdure workers. See docs/deploying.md.
+# Temporal on PostgreSQL, its UI, and Perdure's workers and server.
 name: perdure
 
 services:
@@ -80,8 +80,17 @@ services:
     depends_on:
       namespace: { condition: service_completed_successfully }
 
+  # Carries live text from the workers to the server. Losing it loses no data, so it stores none.
+  valkey:
+    image: valkey/valkey:8.1.3-bookworm
+    restart: unless-stopped
+    command: [valkey-server, --save, "", --appendonly, "no"]
+    healthcheck:
+      test: [CMD, valkey-cli, ping]
+      interval: 10s
+
   # It publishes no port and has no container name, so that `--scale worker=N` works.
-  worker:
+  worker: &perdure
     build:
       context: .
       args:
@@ -98,12 +107,27 @@ services:
       TEMPORAL_NAMESPACE: default
       ANTHROPIC_API_KEY:
       PERDURE_ENCRYPTION_KEYS:
+      PERDURE_REDIS_URL: redis://valkey:6379
+      PERDURE_SERVER_TOKEN:
     volumes:
       - blobs:/app/.perdure/blobs
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     depends_on:
       namespace: { condition: service_completed_successfully }
+
+  # The HTTP API and the console. Without PERDURE_SERVER_TOKEN it makes a token at each start, and logs it.
+  server:
+    <<: *perdure
+    command:
+      - sh
+      - -c
+      - exec perdure serve --config "$$CONFIG" --host 0.0.0.0 --port 8234 --temporal-ui http://127.0.0.1:${PERDURE_UI_PORT:-8233}
+    ports:
+      - 127.0.0.1:${PERDURE_SERVER_PORT:-8234}:8234
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8234/').then((r) => process.exit(r.ok ? 0 : 1))"]
+      interval: 10s
 
 volumes:
   postgres:

@@ -1,9 +1,11 @@
 import { z } from 'zod';
-import { refuseUnknownSettings } from '../contracts/settings';
-import { defineTool } from '../tools/define-tool';
+import { defineTool } from '../tools/define/define';
 import type { PolicyOptions, RunContext, Tool } from '../tools/tool';
+import { type Fields, settings } from '../util/option-schemas';
+import { parseOptions } from '../util/options';
 import type { Agent } from './agent';
 
+/** The options of `agentTool`. */
 export interface AgentToolOptions extends Pick<PolicyOptions, 'alone' | 'approvalTimeout'> {
   /** Default: the agent's name. */
   name?: string;
@@ -14,6 +16,16 @@ export interface AgentToolOptions extends Pick<PolicyOptions, 'alone' | 'approva
   needsApproval?: boolean | ((args: { task: string }, run: { context: RunContext }) => boolean | Promise<boolean>);
 }
 
+const OPTIONS = settings({
+  name: z.string().optional(),
+  description: z.string().optional(),
+  budgetShare: z.number('must be above 0 and at most 1').positive().max(1).default(0.5),
+  // `defineTool` checks these.
+  needsApproval: z.custom<AgentToolOptions['needsApproval']>().optional(),
+  alone: z.custom<AgentToolOptions['alone']>().optional(),
+  approvalTimeout: z.custom<AgentToolOptions['approvalTimeout']>().optional(),
+} satisfies Fields<AgentToolOptions>);
+
 /** A tool that carries the agent which it starts, so that a worker needs only the caller in its list. */
 export type AgentTool = Tool<{ task: string }> & { readonly subAgent?: Agent };
 
@@ -22,17 +34,11 @@ export function agentTool(agent: Agent | string, options: AgentToolOptions = {})
   const { name: agentName, description }: Pick<Agent, 'name' | 'description'> =
     typeof agent === 'string' ? { name: agent } : agent;
   const owner = `agentTool(${JSON.stringify(agentName)})`;
-  refuseUnknownSettings(
-    options,
-    ['name', 'description', 'budgetShare', 'needsApproval', 'alone', 'approvalTimeout'],
-    owner,
-  );
-  const { budgetShare = 0.5, ...settings } = options;
-  if (!(budgetShare > 0 && budgetShare <= 1)) throw new Error(`${owner}: budgetShare must be above 0 and at most 1.`);
+  const { budgetShare, ...chosen } = parseOptions(OPTIONS, options, owner);
   const tool = defineTool({
-    ...settings,
-    name: settings.name ?? agentName.replaceAll('.', '_'),
-    description: settings.description ?? description ?? `Hand a task to the ${agentName} agent and get its answer.`,
+    ...chosen,
+    name: chosen.name ?? agentName.replaceAll('.', '_'),
+    description: chosen.description ?? description ?? `Hand a task to the ${agentName} agent and get its answer.`,
     input: z.object({
       task: z.string().regex(/\S/).describe('The whole task. The agent sees nothing else of this conversation.'),
     }),

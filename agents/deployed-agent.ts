@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { ModelSpec } from '../contracts/model';
-import type { Plan, PlannedTool } from '../contracts/plan';
+import type { ModelSpec } from '../contracts/wire/model';
+import type { Plan, PlannedTool } from '../contracts/wire/plan';
+import { RUN_PROGRAM } from '../contracts/wire/plan';
+import { findCarrier } from '../models/find-carrier';
 import type { Model } from '../models/model';
-import { planTool } from '../tools/plan-tool';
-import { readResultTool } from '../tools/read-result';
+import { planTool } from '../tools/define/plan';
+import { programTool } from '../tools/program/program-tool';
+import { readResultTool } from '../tools/result/read';
 import { findToolsTool, type Rank, ranker } from '../tools/routing/find-tools';
 import type { Tool } from '../tools/tool';
 import type { Agent } from './agent';
@@ -24,7 +27,12 @@ export class DeployedAgent {
   /** The current tools, the built-in ones, and the retired ones. */
   readonly tools: Tool[];
   private readonly byName = new Map<string, Tool[]>();
-  private readonly rank: Rank;
+  private readonly rankers = new WeakMap<Catalog, Rank>();
+  private readonly makeRanker: (catalog: Catalog) => Rank;
+  /** The tools that new runs can be offered. */
+  readonly current: Tool[];
+  private readonly readResult: Tool;
+  private readonly pinned: string[] | undefined;
   private readonly k: number | undefined;
 
   constructor(
@@ -38,26 +46,52 @@ export class DeployedAgent {
     const { router, k = 10, pinned = [] } = typeof routed === 'object' ? routed : {};
     this.agent = agent;
     this.k = routed ? k : undefined;
-    this.rank = ranker(
-      tools.filter(({ name }) => !pinned.includes(name)),
-      router,
-      warn,
-    );
+    this.makeRanker = ({ plan, tools: planned }) => {
+      const callable = planned.filter(
+        ({ name, version }) => !plan.pinned?.includes(name) && this.findTool(name, version),
+      );
+      return ranker(callable, router, warn);
+    };
 
     const readResult = readResultTool(loadBlob, agent.plan.inlineBytes);
-    const findTools = findToolsTool(this.rank, tools.length);
-    const builtIn = tools.length ? [readResult, ...(routed ? [findTools] : [])] : [];
+    const findTools = findToolsTool((query, limit) => this.rankerFor(this.catalog)(query, limit), tools.length);
+    this.current = tools;
+    this.readResult = readResult;
+    this.pinned = routed ? pinned : undefined;
+    this.catalog = this.catalogOf(tools, agent.plan.instructions);
+    // An open run may use a built-in tool that new runs no longer get.
+    this.tools = [...tools, readResult, findTools, ...agent.retired];
+    if (!this.tools.some(({ name }) => name === RUN_PROGRAM)) this.tools.push(programTool([]));
+    for (const tool of this.tools) this.byName.set(tool.name, [...(this.byName.get(tool.name) ?? []), tool]);
+  }
+
+  /** The catalog of a run that has instructions of its own, or that lacks the tools marked in `hidden`. */
+  catalogFor(instructions: string, hidden = ''): Catalog {
+    return this.catalogOf(
+      this.current.filter((_, index) => hidden[index] !== '1'),
+      instructions,
+    );
+  }
+
+  /** Runs share what workers cache under a digest, so it covers every word that the model is shown. */
+  private catalogOf(tools: Tool[], instructions: string): Catalog {
+    const findTools = findToolsTool(async () => ({ loads: [] }), tools.length);
+    const builtIn = tools.length
+      ? [this.readResult, ...(this.pinned ? [findTools] : []), ...(this.agent.codeMode ? [programTool(tools)] : [])]
+      : [];
     const planned = [...tools, ...builtIn].map(planTool);
-    const plan = { ...agent.plan, ...(routed && { pinned: [...pinned, ...builtIn.map(({ name }) => name)] }) };
+    const pinned = this.pinned?.filter((name) => tools.some((tool) => tool.name === name));
+    const plan = {
+      ...this.agent.plan,
+      instructions,
+      ...(tools.some(({ sharing, waits }) => sharing || waits) && { needs: 2 }),
+      ...(pinned && { pinned: [...pinned, ...builtIn.map(({ name }) => name)] }),
+    };
     const digest = createHash('sha256')
       .update(JSON.stringify([plan, planned]))
       .digest('base64url')
       .slice(0, 22);
-    this.catalog = { plan: { ...plan, digest }, tools: planned };
-
-    // An open run may use a built-in tool that new runs no longer get.
-    this.tools = [...tools, readResult, findTools, ...agent.retired];
-    for (const tool of this.tools) this.byName.set(tool.name, [...(this.byName.get(tool.name) ?? []), tool]);
+    return { plan: { ...plan, digest }, tools: planned };
   }
 
   /** The tool of that version, or else a later one that can upgrade its arguments. */
@@ -70,19 +104,21 @@ export class DeployedAgent {
   }
 
   /** For a routed catalog, the tools to offer for a task. */
-  async route(task: string): Promise<string[] | undefined> {
-    return this.k === undefined ? undefined : this.rank(task, this.k);
+  async route(catalog: Catalog, task: string): Promise<Awaited<ReturnType<Rank>> | undefined> {
+    return this.k === undefined ? undefined : this.rankerFor(catalog)(task, this.k);
   }
 
-  /**
-   * A connection that can carry requests for the pinned model at `place` in the plan. When a deploy has dropped its
-   * whole provider, the agent's present model answers as itself: that is better than a run that can never go on.
-   */
-  findModel(spec: ModelSpec, place: number): { model: Model; spec: ModelSpec } {
+  /** Ranks the tools that a run with this catalog can call. */
+  rankerFor(catalog: Catalog): Rank {
+    const rank = this.rankers.get(catalog) ?? this.makeRanker(catalog);
+    this.rankers.set(catalog, rank);
+    return rank;
+  }
+
+  /** A connection that can carry requests for the pinned model at `place` in the plan. */
+  findModel(spec: ModelSpec, place: number): Model | undefined {
     const { models } = this.agent;
     // A fallback may be the same model through another client, so its place decides first.
-    const kin = [models.at(place), ...models].filter((model) => model?.spec.provider === spec.provider);
-    const model = kin.find((each) => each?.spec.id === spec.id) ?? kin[0];
-    return model ? { model, spec } : { model: models[0], spec: models[0].spec };
+    return findCarrier(spec, [models.at(place) ?? models[0], ...models]);
   }
 }

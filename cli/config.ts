@@ -1,34 +1,37 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { types } from 'node:util';
-import { messageOf, nearestFirst } from '../contracts/text';
+import { nearestFirst } from '../contracts/rules/text';
 import type { Agent, Config } from '../index';
+import { configFilesIn } from '../util/find-project';
+import { parseOptions } from '../util/options';
+import { ImportError, importDefault } from './import-config';
 import type { ConfigFlags } from './options';
+import { warn } from './output';
 
-const NAMES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((extension) => `perdure.config.${extension}`);
-
-/** For each key of a config: the method by which its value is known, and what to write. */
-const KEYS: Record<keyof Config, [method: string, example: string]> = {
-  agents: ['map', 'a list, as in [defineAgent({ ... })]'],
-  blobs: ['put', 'a store, such as folderStore(path) or s3Store({ ... })'],
-  encryption: ['encode', 'a codec, such as encryption({ keyId, keys })'],
-  tracing: ['exporter.export', '{ exporter }, with an OpenTelemetry span exporter'],
-  onApproval: ['call', 'a function'],
-};
-
-export function configFilesHere(): string[] {
-  return NAMES.filter((name) => existsSync(name));
-}
-
-/** The config that was named, else this folder's, if it has one. */
-export async function findConfig({ config: named }: ConfigFlags): Promise<Config | undefined> {
-  const [file, ...others] = named === undefined ? configFilesHere() : [named];
+/** The config file that was named, else the project's, if it has one. */
+export function configFile({ config: named }: ConfigFlags): string | undefined {
+  const [file, ...others] = named === undefined ? configFilesIn('.') : [named];
   if (file === undefined) return undefined;
   if (others.length)
     throw new Error(`This folder has several configs: ${[file, ...others].join(', ')}. Keep one, or pass --config.`);
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
-    throw new Error(`There is no config file at ${resolve(file)}. Check the path after --config.`);
-  return checked(file, await defaultExport(file));
+  if (statSync(file, { throwIfNoEntry: false })?.isFile()) return file;
+  throw new Error(`There is no config file at ${resolve(file)}. Check the path after --config.`);
+}
+
+export async function findConfig(flags: ConfigFlags): Promise<Config | undefined> {
+  const file = configFile(flags);
+  return file === undefined ? undefined : checked(file, await importDefault(file));
+}
+
+/** For a command that needs only the server, which must work on the day when the config does not. */
+export async function tryConfig(flags: ConfigFlags): Promise<{ config?: Config; broken?: ImportError }> {
+  try {
+    return { config: await findConfig(flags) };
+  } catch (error) {
+    if (!(error instanceof ImportError)) throw error;
+    warn(`Going on without the config. ${error.message}`);
+    return { broken: error };
+  }
 }
 
 export async function loadConfig(flags: ConfigFlags): Promise<Config> {
@@ -46,34 +49,13 @@ export function chooseAgent(agents: readonly Agent[], name: string | undefined):
   throw new Error(`${problem}. Pass --agent with one of: ${nearestFirst(name ?? '', names).join(', ')}.`);
 }
 
-async function defaultExport(file: string): Promise<unknown> {
-  const { createJiti } = require('jiti') as typeof import('jiti');
-  const path = resolve(file);
-  try {
-    const loaded: Record<string, unknown> = Object(await createJiti(path, { interopDefault: false }).import(path));
-    return loaded.__esModule || types.isModuleNamespaceObject(loaded) ? await loaded.default : loaded;
-  } catch (error) {
-    const line = String(Object(error).stack).split(`${path}:`)[1]?.match(/^\d+/)?.[0];
-    const reason = messageOf(error).replace(/\nRequire stack:.*/s, '. Install it in this project, or mend the import.');
-    throw new Error(`${file}${line ? `:${line}` : ''} could not be loaded. ${reason.replace(/\s+/g, ' ').trim()}`);
-  }
-}
-
 function checked(file: string, value: unknown): Config {
   const shape = 'export default { agents: [defineAgent({ ... })] }';
   if (value === undefined) throw new Error(`${file} has no default export. End it with: ${shape}`);
   if (!Object(value).agents) throw new Error(`${file} exports no agents. End it with: ${shape}`);
-  for (const [key, setting] of Object.entries(value as object)) {
-    if (!Object.hasOwn(KEYS, key)) {
-      const known = nearestFirst(key, Object.keys(KEYS)).join(', ');
-      throw new Error(`${file} has the unknown key "${key}". A config takes: ${known}.`);
-    }
-    const [method, example] = KEYS[key as keyof Config];
-    if (setting !== undefined && typeof method.split('.').reduce((part, name) => part?.[name], setting) !== 'function')
-      throw new Error(`${file}: ${key} must be ${example}.`);
-  }
-  const config = value as Config;
-  if (!config.agents.length || !config.agents.every((agent) => agent?.plan))
+  // Loaded here, so that a command that finds no config does not pay for zod.
+  const { CONFIG } = require('../worker/config') as typeof import('../worker/config');
+  if (!parseOptions(CONFIG, value, file).agents.length)
     throw new Error(`${file}: agents must list one or more results of defineAgent().`);
-  return config;
+  return value as Config;
 }

@@ -1,5 +1,8 @@
 import { constants } from 'node:os';
-import type { RunStatus } from '../contracts/run';
+import { CommanderError } from 'commander';
+import { messageOf } from '../contracts/rules/text';
+import type { RunStatus } from '../contracts/wire/run';
+import { note } from './output';
 
 /** Scripts depend on these, so they can never change. */
 export const EXIT: Record<RunStatus | 'error' | 'usage', number> = {
@@ -33,6 +36,12 @@ export async function exit(code: number = Number(process.exitCode ?? 0)): Promis
     await new Promise(setImmediate);
   }
   process.exit(outputLost ? EXIT.error : code);
+}
+
+export function fail(error: unknown): Promise<never> {
+  if (error instanceof CommanderError) return exit(error.exitCode && EXIT.usage);
+  note(`error: ${messageOf(error)}`);
+  return exit(EXIT.error);
 }
 
 /** Resolves at the first SIGINT or SIGTERM, to the code that a shell gives for it. A second one exits at once. */

@@ -23,6 +23,6 @@ export async function follow(
     const ended = new AbortController();
     await Promise.race([run.result({ signal: ended.signal }), read(ended.signal)]).finally(() => ended.abort());
   }
-  await readers.once(run, read);
+  await readers.read(run, read);
   return run.result();
 }

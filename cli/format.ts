@@ -1,8 +1,8 @@
-import type { Usage } from '../contracts/run';
-
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
-}
+import type { Labels } from '../contracts/rules/labels';
+import { clip } from '../contracts/rules/text';
+import { totalTokens, type Usage, type WaitingOn } from '../contracts/wire/run';
+import { count } from '../util/count';
+import type { ServerFlags } from './options';
 
 export function formatMs(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${+(ms / 1000).toFixed(1)} s`;
@@ -12,10 +12,37 @@ export function formatTime(time: Date | string): string {
   return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
+export function formatDollars(dollars: number | null): string {
+  return dollars === null ? 'unknown' : `$${dollars.toFixed(4)}`;
+}
+
+export function formatLabels(labels: Labels = {}): string {
+  return Object.entries(labels)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(' ');
+}
+
 export function formatUsage({ turns, usage }: { turns: number; usage: Usage }): string {
-  const tokens = usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
-  const cost = usage.dollars === null ? 'cost unknown' : `$${usage.dollars.toFixed(4)}`;
-  return [count(turns, 'turn'), count(usage.toolCalls, 'tool call'), count(tokens, 'token'), cost].join(', ');
+  const cost = usage.dollars === null ? 'cost unknown' : formatDollars(usage.dollars);
+  return [count(turns, 'turn'), count(usage.toolCalls, 'tool call'), count(totalTokens(usage), 'token'), cost].join(
+    ', ',
+  );
+}
+
+/** The wait that is most likely to be the trouble, and how many others there are. */
+export function formatWaits(waits: WaitingOn[] = [], errorChars: number): string | undefined {
+  const wait = waits.find(({ lastError, kind }) => lastError || kind === 'worker') ?? waits[0];
+  if (!wait) return undefined;
+  const { kind, name, since, attempt = 1, lastError } = wait;
+  return [
+    name ? `${kind} ${name}` : kind,
+    since && ` since ${formatTime(since)}`,
+    attempt > 1 && `, attempt ${attempt}`,
+    lastError && `: ${clip(lastError, errorChars)}`,
+    waits.length > 1 && ` (and ${waits.length - 1} more)`,
+  ]
+    .filter(Boolean)
+    .join('');
 }
 
 export function indent(text: string): string {
@@ -23,8 +50,9 @@ export function indent(text: string): string {
 }
 
 /** A command that is safe to paste into a shell, and that reaches the same server with the same config. */
-export function commandLine({ address, config }: { address?: string; config?: string }, ...args: string[]): string {
-  const words = [...args, ...(address ? ['--address', address] : []), ...(config ? ['--config', config] : [])];
+export function commandLine({ address, config, envFile }: ServerFlags, ...args: string[]): string {
+  const flags = Object.entries({ '--address': address, '--config': config, '--env-file': envFile });
+  const words = [...args, ...flags.flatMap(([flag, value]) => (value ? [flag, value] : []))];
   const quote = (word: string): string => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return ['perdure', ...words.map(quote)].join(' ');
 }

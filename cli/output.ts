@@ -1,5 +1,7 @@
 // All that the CLI prints passes through here, since most of it was written by a model, a tool or a user.
 
+import { Console } from 'node:console';
+
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
 export type Style = keyof typeof STYLES;
 
@@ -30,6 +32,11 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
 export function styled(stream: NodeJS.WriteStream, text: string, style?: Style): string {
   const colour = style && isTerminal(stream) && !process.env.NO_COLOR;
   return colour ? `\x1b[${STYLES[style]}m${plain(text)}\x1b[0m` : plain(text);
+}
+
+/** What a config or a tool logs must not mix with a command's result. */
+export function consoleToStderr(): void {
+  Object.assign(console, new Console(process.stderr));
 }
 
 /** A line of the command's result. */

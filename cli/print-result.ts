@@ -14,12 +14,17 @@ const RAISE: Record<NonNullable<RunResult['limit']>, [flag: string, value: strin
 
 /** The answer goes to stdout, how the run ended to stderr, and its status into the exit code. */
 export function printResult(session: Session, result: RunResult): void {
-  const { id, status, text, output, reason, limit, compensation } = result;
+  const { status, text, output } = result;
   process.exitCode = EXIT[status];
   report(session.flags, result, () => {
     if (output !== undefined) printExact(toJson(output, 2));
     else if (text) printExact(text);
   });
+  printEnding(session, result);
+}
+
+export function printEnding(session: Session, result: RunResult): void {
+  const { id, status, reason, limit, compensation } = result;
   note(`Ended: ${status} (${formatUsage(result)})`, status === 'completed' ? 'dim' : 'red');
   if (reason) note(reason);
   for (const { tool } of compensation?.undone ?? []) note(`Undone: ${tool}`);

@@ -1,14 +1,19 @@
 import type { RunEvent } from '../client';
-import type { CallError } from '../contracts/outcome';
-import { clip } from '../contracts/text';
-import { count, formatMs, indent } from './format';
-import { isTerminal, oneLine, plain, type Style, styled } from './output';
+import { describeEvent } from './describe-event';
+import { indent } from './format';
+import { isTerminal, plain, type Style, styled } from './output';
 
 const DRAFT_ROWS = 8;
-const brief = (text: string, max = 120): string => clip(oneLine(text), max);
+
+/** Where a command shows a run, and lets others have a word. */
+export interface Screen {
+  line(text: string, style?: Style): void;
+  /** Keeps lines back while `use` has the terminal. */
+  holding(use: () => Promise<void>): Promise<void>;
+}
 
 /** Tells a run's story, a line an event. On a terminal, the reply that is being written shows below it. */
-export class Progress {
+export class Progress implements Screen {
   private draft = '';
   private draftRows = 0;
   private reply = '';
@@ -21,14 +26,15 @@ export class Progress {
   ) {}
 
   show(event: RunEvent): void {
+    if (event.type === 'thinking' || event.type === 'arguments' || event.type === 'finished') return;
     if (event.type === 'text') this.drawDraft(this.draft + event.text);
     else if (event.type === 'withdraw') this.drawDraft('');
     else {
       // Only the event after a reply tells whether it was the answer.
       const omitted = this.omitAnswer && event.type === 'end';
       if (this.reply && !omitted) this.line(indent(this.wrapped(this.reply)));
-      this.reply = event.type === 'reply' ? event.text.trim() : '';
-      if (!omitted) this.line(...describe(event));
+      this.reply = event.type === 'reply' || event.type === 'answer' ? event.text.trim() : '';
+      if (!omitted) this.line(...describeEvent(event));
     }
   }
 
@@ -39,7 +45,6 @@ export class Progress {
     else this.stream.write(line);
   }
 
-  /** Keeps lines back while `use` has the terminal. */
   async holding(use: () => Promise<void>): Promise<void> {
     this.drawDraft('');
     this.held = [];
@@ -80,54 +85,5 @@ export class Progress {
     // Wrapping is off meanwhile, so that a row whose width was misjudged cannot become two.
     this.stream.write(`${erase}\x1b[?7l${drawn}\x1b[?7h`);
     this.draftRows = rows.length;
-  }
-}
-
-function describe(event: Exclude<RunEvent, { type: 'text' | 'withdraw' }>): [string, Style?] {
-  switch (event.type) {
-    case 'message':
-      return [`> ${brief(event.text, 200)}`, 'bold'];
-    case 'reply':
-      return [`Turn ${event.turn} (${event.model})`, 'bold'];
-    case 'call':
-      return [`  → ${brief(event.tool)} ${brief(event.input)}`];
-    case 'outcome': {
-      if (event.error) return [`  ✗ ${brief(event.tool)} ${event.error}: ${brief(causeOf(event.text), 200)}`, 'red'];
-      const attempts = event.attempts > 1 ? `, ${count(event.attempts, 'attempt')}` : '';
-      const how = `${formatMs(event.ms)}${attempts}${event.fallback ? ', fallback' : ''}`;
-      return [`  ✓ ${event.tool} (${how}) ${brief(event.text)}`, event.fallback ? 'yellow' : 'green'];
-    }
-    case 'retry':
-      return [
-        `  ↻ ${event.tool ?? 'The model'} failed attempt ${event.attempt}, retrying: ${brief(event.error, 200)}`,
-        'yellow',
-      ];
-    case 'approval':
-      return [`  ? ${event.tool}, called by ${event.agent}, waits for approval ${event.id}`, 'yellow'];
-    case 'decision': {
-      const by = event.by ? ` by ${brief(event.by)}` : '';
-      const how = `${event.edited ? ', with edited arguments' : ''}${event.reason ? `: ${brief(event.reason)}` : ''}`;
-      return [`  ${event.tool} was ${event.approved ? 'approved' : 'denied'}${by}${how}`];
-    }
-    case 'compaction':
-      return [`The conversation was summarised at turn ${event.turn}.`, 'dim'];
-    case 'failover':
-      return [`${event.model} takes over: ${brief(event.reason, 200)}`, 'yellow'];
-    case 'gap':
-      return ['Earlier events have passed retention.', 'dim'];
-    case 'end':
-      return [`Ended: ${event.status}${event.reason ? `. ${event.reason}` : ''}`, 'bold'];
-  }
-}
-
-/** The telling part of an error that the model read. */
-function causeOf(text: string): string {
-  try {
-    const { field_errors, last_error, parse_error, reason, message } = JSON.parse(text) as CallError;
-    const fields = field_errors?.map(({ field, issue }) => `${field} ${issue}`).join('; ');
-    return fields ?? last_error ?? parse_error ?? reason ?? message;
-  } catch {
-    // An event clips a long error, after the part that matters.
-    return text.replace(/^.*?"message":"/, '');
   }
 }

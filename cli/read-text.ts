@@ -1,10 +1,12 @@
 import { createReadStream } from 'node:fs';
-import { assertMessage } from '../contracts/limits';
-import { formatBytes, MAX } from '../contracts/sizes';
-import { messageOf } from '../contracts/text';
+import type { Json } from '../contracts/rules/json';
+import { assertMessage } from '../contracts/rules/limits';
+import { formatBytes, MAX } from '../contracts/rules/sizes';
+import { messageOf } from '../contracts/rules/text';
+import { oneLine } from './output';
 
 /** A task or a message: the argument, else the file, else standard input. */
-export async function readText(what: 'task' | 'message', given?: string, file?: string): Promise<string> {
+export async function readText(what: 'task' | 'message' | 'answer', given?: string, file?: string): Promise<string> {
   if (given !== undefined && file !== undefined)
     throw new Error(`Give the ${what} as an argument or with --file, not both.`);
   const missing = new Error(`There is no ${what}. Give it as an argument, with --file, or on standard input.`);
@@ -13,6 +15,16 @@ export async function readText(what: 'task' | 'message', given?: string, file?: 
   if (!text.trim()) throw file === undefined ? missing : new Error(`${file} is empty. Write the ${what} in it.`);
   assertMessage(`The ${what}`, text);
   return text;
+}
+
+/** The JSON in a file, or on standard input when `file` is `-`. */
+export async function readJson(what: string, file: string): Promise<Json> {
+  const text = await read(what, file === '-' ? undefined : file);
+  try {
+    return JSON.parse(text) as Json;
+  } catch (error) {
+    throw new Error(`${file} is not JSON (${oneLine(messageOf(error))}). Write the ${what} in it as JSON.`);
+  }
 }
 
 async function read(what: string, file: string | undefined): Promise<string> {

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
+import { DATABASE } from '../util/find-project';
 import type { ServerOptions } from '../worker';
 import type { ServerFlags } from './options';
 
-const DATABASE = '.perdure/temporal.db';
-
 export interface Server {
   address: string;
-  /** Known only for the embedded server. */
+  /** These are known only for the embedded server. */
   uiUrl?: string;
+  stop?(): Promise<void>;
 }
 
 /** The worker's native code is slow to load, and a command that is given an address may never need it. */

@@ -1,15 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, createClient, type RunHandle } from '../client';
-import { isOwnQueue } from '../contracts/names';
+import { DEFAULT_TASK_QUEUE, isOwnQueue } from '../contracts/wire/names';
 import type { Config } from '../index';
-import { findConfig } from './config';
+import { folderStore } from '../worker/blobs/folder-store';
+import { tryConfig } from './config';
 import { commandLine } from './format';
+import type { ImportError } from './import-config';
+import { isPolled } from './is-polled';
 import type { ServerFlags } from './options';
 import { print, report, warn } from './output';
 import { Readers } from './readers';
-import { reachServer, type Server } from './server';
+import { givenAddress, reachServer, type Server } from './server';
 
 /** Whether a run's present execution has its plan and state. Until then, reading its events or messages waits. */
 export const hasLoaded = async (run: RunHandle): Promise<boolean> => (await run.progress()).limits !== undefined;
+
+const TAKEOVER_MS = 5000;
 
 /** One command's connection to Temporal. It lasts until the process exits. */
 export class Session {
@@ -21,15 +27,28 @@ export class Session {
     readonly server: Server,
     readonly client: Client,
   ) {
-    this.readers = new Readers(client, { address: server.address, encryption: config?.encryption });
+    this.readers = new Readers(client, { address: server.address, encryption: config?.encryption }, (queue) =>
+      this.hasWorker(queue),
+    );
   }
 
   /** The config is read wherever there is one, since it may hold the key to every payload. */
-  static async open(flags: ServerFlags, given: { config?: Config; server?: Server } = {}): Promise<Session> {
-    const config = given.config ?? (await findConfig(flags));
+  static async open(
+    flags: ServerFlags,
+    given: { config?: Config; broken?: ImportError; server?: Server } = {},
+  ): Promise<Session> {
+    const { config, broken } = given.config || given.broken ? given : await tryConfig(flags);
     const server = given.server ?? (await reachServer(flags));
     const { taskQueue } = flags;
-    const client = await createClient({ address: server.address, taskQueue, encryption: config?.encryption });
+    // The default folder is the workers' only where they share this folder's server.
+    const blobs = config?.blobs ?? (givenAddress(flags) || broken ? undefined : folderStore());
+    const client = await createClient({
+      address: server.address,
+      taskQueue,
+      encryption: config?.encryption,
+      blobs,
+      live: config?.live,
+    });
     return new Session(flags, config, server, client);
   }
 
@@ -44,11 +63,19 @@ export class Session {
     return uiUrl && `${uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows/${encodeURIComponent(id)}`;
   }
 
+  async hasWorker(taskQueue: string): Promise<boolean> {
+    return this.readers.served.has(taskQueue) || isPolled(this.client, taskQueue, { local: !givenAddress(this.flags) });
+  }
+
   /** What to tell the user when nothing polls a task queue. */
   async missingWorker(taskQueue: string, id?: string): Promise<string | undefined> {
-    if (await this.client.hasWorker(taskQueue)) return undefined;
+    if (await this.hasWorker(taskQueue)) return undefined;
+    // That worker may be `perdure dev`, which soon takes the run over.
+    if (isOwnQueue(taskQueue) && !givenAddress(this.flags) && (await this.hasWorker(DEFAULT_TASK_QUEUE)))
+      for (const until = Date.now() + TAKEOVER_MS; Date.now() < until; await sleep(200))
+        if (await this.hasWorker(taskQueue)) return undefined;
     return id !== undefined && isOwnQueue(taskQueue)
-      ? `No worker has this run, so it waits. Pick it up with: ${this.commandLine('run', '--id', id)}`
+      ? `No worker has this run, so it waits. Pick it up with: ${this.commandLine('run', '--id', id)}${givenAddress(this.flags) ? '' : `\nOr keep "${this.commandLine('dev')}" running.`}`
       : `No worker polls the task queue ${taskQueue}, so its runs wait. Start one with: ${this.commandLine('worker', '--task-queue', taskQueue)}`;
   }
 

@@ -1,8 +1,9 @@
-import type { Approval } from '../contracts/run';
+import type { Approval } from '../contracts/wire/run';
 import type { Client } from './client';
 import { hasCode } from './link';
 import type { RunInfo } from './run-info';
 
+/** The options of `client.approvals`. */
 export interface ApprovalsOptions {
   /** Told of each waiting run that was left out because no worker answers for it. */
   onUnreachable?(run: RunInfo): void;

@@ -4,17 +4,26 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Payload, PayloadCodec } from '@temporalio/common';
 import { JSONToPayload, payloadToJSON } from '@temporalio/common/proto-utils';
+import { refuseUnknownSettings } from '../util/options';
 
+/** The options of `startCodecServer`. */
 export interface CodecServerOptions {
   codec: PayloadCodec;
-  /** The web pages that may call, such as `http://127.0.0.1:8233`, or a test of one. By default none may. */
+  /**
+   * The web pages that may call, such as `http://127.0.0.1:8233`, or a test of one. By default none may. `localhost`
+   * and `127.0.0.1` differ.
+   */
   origins?: string[] | ((origin: string) => boolean);
-  /** Admits callers that send it as `Authorization: Bearer TOKEN`, or in the path, as `/TOKEN/decode`. */
+  /**
+   * Admits callers that send it as `Authorization: Bearer TOKEN`, or in the path, as `/TOKEN/decode`. It has 16 or more
+   * characters.
+   */
   token?: string;
   /** Admits the callers for which it answers true. Give this or `token`. */
   authorize?: (request: IncomingMessage) => boolean | Promise<boolean>;
   /** By default a free one. */
   port?: number;
+  /** Default `127.0.0.1`. It speaks plain HTTP, so put TLS in front of any other. */
   host?: string;
 }
 
@@ -28,7 +37,7 @@ export interface CodecServer {
 // The largest message that Temporal takes is 4 MiB, and base64 adds a third.
 const MAX_BODY_MIB = 8;
 
-class Refusal extends Error {
+class HttpRefusal extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -37,8 +46,13 @@ class Refusal extends Error {
   }
 }
 
-/** Serves the `/decode` and `/encode` through which Temporal's UI and CLI read and write encrypted payloads. */
+/**
+ * Serves the `/decode` and `/encode` through which Temporal's UI and CLI read and write encrypted payloads. It will not
+ * start without `token` or `authorize`. A request may be 8 MiB. Temporal's CLI takes `--codec-endpoint URL --codec-auth
+ * "Bearer TOKEN"`.
+ */
 export async function startCodecServer(options: CodecServerOptions): Promise<CodecServer> {
+  refuseUnknownSettings(options, ['codec', 'origins', 'token', 'authorize', 'port', 'host'], 'startCodecServer');
   const { codec, token, port = 0, host = '127.0.0.1' } = options;
   if (!codec) throw new Error('startCodecServer needs a codec, such as encryption({ keyId, keys }).');
   const allowsOrigin = originTest(options.origins ?? []);
@@ -48,7 +62,7 @@ export async function startCodecServer(options: CodecServerOptions): Promise<Cod
     // This also stops DNS rebinding: a browser names the page's origin on every POST, even one to the same origin.
     const { origin } = request.headers;
     if (origin !== undefined) {
-      if (!allowsOrigin(origin)) throw new Refusal(403, "Add this page's origin to the codec server's origins.");
+      if (!allowsOrigin(origin)) throw new HttpRefusal(403, "Add this page's origin to the codec server's origins.");
       response.setHeader('access-control-allow-origin', origin).setHeader('access-control-allow-credentials', 'true');
     }
     if (request.method === 'OPTIONS') {
@@ -59,13 +73,13 @@ export async function startCodecServer(options: CodecServerOptions): Promise<Cod
       response.writeHead(204, { 'access-control-allow-methods': 'POST' }).end();
       return;
     }
-    if ((await authorize(request)) !== true) throw new Refusal(401, 'The codec server does not admit this caller.');
+    if ((await authorize(request)) !== true) throw new HttpRefusal(401, 'The codec server does not admit this caller.');
     const action = pathParts(request).at(-1);
     if (request.method !== 'POST' || (action !== 'decode' && action !== 'encode')) {
-      throw new Refusal(404, 'Use POST /decode or POST /encode.');
+      throw new HttpRefusal(404, 'Use POST /decode or POST /encode.');
     }
     const payloads = await codec[action](parsePayloads(await readBody(request))).catch((error: Error) => {
-      throw new Refusal(422, error.message);
+      throw new HttpRefusal(422, error.message);
     });
     response.setHeader('content-type', 'application/json');
     response.end(JSON.stringify({ payloads: payloads.map(payloadToJSON) }));
@@ -76,7 +90,7 @@ export async function startCodecServer(options: CodecServerOptions): Promise<Cod
     serve(request, response).catch((error) => {
       // What `authorize` throws may quote a credential.
       const { status, message } =
-        error instanceof Refusal ? error : new Refusal(500, 'The codec server could not check this request.');
+        error instanceof HttpRefusal ? error : new HttpRefusal(500, 'The codec server could not check this request.');
       response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(message);
     });
   });
@@ -128,7 +142,7 @@ function readBody(request: IncomingMessage): Promise<string> {
     request.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
       if (bytes <= MAX_BODY_MIB * 2 ** 20) chunks.push(chunk);
-      else reject(new Refusal(413, `The limit is ${MAX_BODY_MIB} MiB a request. Send fewer payloads at a time.`));
+      else reject(new HttpRefusal(413, `The limit is ${MAX_BODY_MIB} MiB a request. Send fewer payloads at a time.`));
     });
     request.on('end', () => resolve(Buffer.concat(chunks).toString())).on('error', reject);
   });
@@ -138,6 +152,6 @@ function parsePayloads(body: string): Payload[] {
   try {
     return JSON.parse(body).payloads.map(JSONToPayload);
   } catch {
-    throw new Refusal(400, 'Send JSON of the form {"payloads": [{"metadata": {NAME: BASE64}, "data": BASE64}]}.');
+    throw new HttpRefusal(400, 'Send JSON of the form {"payloads": [{"metadata": {NAME: BASE64}, "data": BASE64}]}.');
   }
 }

@@ -1,24 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, TerminatedFailure, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
-import { RUN_FAILED } from '../contracts/names';
-import type { RunResult } from '../contracts/run';
-import type { RunOutput } from '../contracts/state';
-import { messageOf } from '../contracts/text';
+import { messageOf } from '../contracts/rules/text';
+import { RUN_FAILED } from '../contracts/wire/names';
+import { noUsage, type RunResult } from '../contracts/wire/run';
+import type { RunOutput } from '../contracts/wire/state';
 import { grpcCode, type Link } from './link';
 import { GRPC } from './retries';
 import { describeRun } from './run-info';
 
-/** Whether the server is away for now, as in a restart. */
+/** Whether the server is away for now, as in a restart, or is over one of its rate limits. */
 export function isOutage(error: unknown): boolean {
-  return grpcCode(error) === GRPC.unavailable || grpcCode(error) === GRPC.deadlineExceeded;
+  const code = grpcCode(error);
+  return code === GRPC.unavailable || code === GRPC.deadlineExceeded || code === GRPC.resourceExhausted;
 }
 
 /** Waits for a run's ending, for as long as it takes, and through restarts of the server. */
-export async function awaitResult(link: Link, id: string, signal?: AbortSignal): Promise<RunResult> {
+export async function awaitResult(
+  link: Link,
+  id: string,
+  signal?: AbortSignal,
+  execution?: string,
+): Promise<RunResult> {
   const { temporal } = link;
   for (;;) {
     try {
-      const wait = (): Promise<RunOutput> => temporal.workflow.getHandle(id).result();
+      const wait = (): Promise<RunOutput> => temporal.workflow.getHandle(id, execution).result();
       const { outcome: _, ...result } = await (signal ? temporal.withAbortSignal(signal, wait) : wait());
       return result;
     } catch (error) {
@@ -36,15 +42,7 @@ async function resultOfFailure(link: Link, id: string, cause: Error | undefined)
   if (cause instanceof ApplicationFailure && cause.type === RUN_FAILED) return cause.details?.[0] as RunResult;
   // Temporal ended it from outside, so it left no result. A worker may still tell how far it got.
   const asked = link.temporal.withAbortSignal(AbortSignal.timeout(5000), () => link.query({ id }, 'status'));
-  const unknown = {
-    inputTokens: 0,
-    outputTokens: 0,
-    cacheReadTokens: 0,
-    cacheWriteTokens: 0,
-    toolCalls: 0,
-    dollars: null,
-  };
-  const { turns, usage } = await asked.catch(() => ({ turns: 0, usage: unknown }));
+  const { turns, usage } = await asked.catch(() => ({ turns: 0, usage: { ...noUsage(), dollars: null } }));
   const status = cause instanceof TerminatedFailure ? 'cancelled' : 'failed';
   return { id, status, text: '', reason: `Temporal ended the run: ${messageOf(cause)}`, turns, usage };
 }

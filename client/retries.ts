@@ -1,5 +1,5 @@
 import { type ConnectionOptions, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
-import { messageOf } from '../contracts/text';
+import { messageOf } from '../contracts/rules/text';
 
 type Interceptor = NonNullable<ConnectionOptions['interceptors']>[number];
 type Attempt = ReturnType<Parameters<Interceptor>[1]>;
@@ -7,6 +7,8 @@ type Attempt = ReturnType<Parameters<Interceptor>[1]>;
 export const GRPC = {
   cancelled: 1,
   deadlineExceeded: 4,
+  notFound: 5,
+  resourceExhausted: 8,
   failedPrecondition: 9,
   internal: 13,
   unavailable: 14,
@@ -40,7 +42,12 @@ export const stoppableRetries: Interceptor = (options, nextCall) => {
 function refused(code: number, details: string): Attempt {
   const nothing = (): void => undefined;
   return {
-    start: (metadata, listener) => queueMicrotask(() => listener?.onReceiveStatus?.({ code, details, metadata })),
+    start: (metadata, listener) =>
+      queueMicrotask(() => {
+        // As a real call does. Temporal's retries throw at a first status that no message came before.
+        listener?.onReceiveMessage?.(null);
+        listener?.onReceiveStatus?.({ code, details, metadata });
+      }),
     cancelWithStatus: nothing,
     sendMessage: nothing,
     sendMessageWithContext: nothing,

@@ -1,32 +1,43 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { WorkflowNotFoundError } from '@temporalio/client';
-import type { Message } from '../contracts/conversation';
-import type { Json, JsonObject } from '../contracts/json';
-import { assertMessage, type LimitOptions, toLimits } from '../contracts/limits';
-import { isOwnQueue, ownQueue, RUN_WORKFLOW, SIGNALS, UPDATES } from '../contracts/names';
-import { readPages } from '../contracts/page';
-import type { RunProgress } from '../contracts/queries';
-import type { Approval, RunEvent, RunResult } from '../contracts/run';
-import { refuseUnknownSettings } from '../contracts/settings';
-import type { Delivery } from '../contracts/state';
-import { decide } from './decide';
+import { messageCursor } from '../contracts/rules/cursor';
+import type { Json, JsonObject } from '../contracts/rules/json';
+import { assertName, type LimitOptions, toLimits } from '../contracts/rules/limits';
+import { readPages } from '../contracts/rules/page';
+import type { Message } from '../contracts/wire/conversation';
+import { UPDATES } from '../contracts/wire/names';
+import type { RunProgress } from '../contracts/wire/queries';
+import type { Approval, RunEvent, RunResult, UnknownOutcome } from '../contracts/wire/run';
+import type { DeliveryStatus, OpenWait } from '../contracts/wire/wait';
+import { refuseUnknownSettings } from '../util/options';
+import { type MessageInput, readMessage, storeFiles } from './attachments';
+import { putBlob } from './blob-work';
+import { answer, decide, deliverEvent, expire } from './decide';
+import { type DeleteOptions, type Deletion, deleteRun } from './delete-run';
+import { cancelRun, deliver } from './deliver';
 import { type EventOptions, runEvents } from './events';
-import { ClientError, type Link } from './link';
+import { type ForkOptions, forkRun } from './fork';
+import type { Link } from './link';
+import { waitsOf } from './list-waits';
+import { readProgress, readTranscript } from './read-run';
 import { awaitResult } from './result';
-import { describeRun, isBeingCancelled, type RunInfo, toRunInfo } from './run-info';
-import { executionOptions, startOnce, toRunId } from './start';
+import { describeFully, describeRun, type RunInfo, toRunInfo } from './run-info';
+import { listUnknownOutcomes, type ReconcileOptions, reconcile } from './unknown-outcomes';
 
-export interface ForkOptions {
-  /** The last turn to keep, with its outcomes. 0 keeps only the task. */
-  turn: number;
-  /** The new run's id. */
-  id?: string;
-  /** A message for the model, after that turn. */
-  message?: string;
-  limits?: LimitOptions;
+/** What `run.send` gives. */
+export interface SendReceipt {
+  /** For a message with an `id`: pass it to `events({ after })` to follow from where the run reads the message. */
+  cursor?: string;
 }
 
-/** One run. `result`, `describe`, `send`, `raiseLimits` and `cancel` need only the server; the rest need a worker. */
+/** The options of `run.send`. */
+export interface SendOptions {
+  /** The same id again adds nothing, in an open or an ended run. */
+  id?: string;
+  limits?: LimitOptions;
+  /** Answer with the agent as it is deployed now. */
+  replan?: boolean;
+}
+
+/** One run. Reading it while it is open, ending its waits and forking it need a worker. The rest needs only the server. */
 export class RunHandle<Output = Json> {
   readonly #link: Link;
 
@@ -46,37 +57,56 @@ export class RunHandle<Output = Json> {
     return awaitResult(this.#link, this.id, options.signal) as Promise<RunResult<Output>>;
   }
 
+  /** What the server alone knows of the run, with what it waits on. */
   async describe(): Promise<RunInfo> {
-    return toRunInfo(await describeRun(this.#link, this.id));
+    return describeFully(this.#link, this.id);
   }
 
-  /** Turns, usage and limits so far. */
+  /**
+   * Turns, usage and limits so far, and what an open run waits on. Unlike `describe`, it knows the tool of an approval,
+   * and of a `once` call between two attempts.
+   */
   progress(): Promise<RunProgress> {
-    return this.#link.query(this, 'status');
+    return readProgress(this.#link, this.id);
   }
 
+  /** The run's events until it ends. For an open run it waits for a worker, or with `follow: false` throws. */
   events(options: EventOptions = {}): AsyncGenerator<RunEvent> {
     refuseUnknownSettings(options, ['after', 'follow', 'signal'], 'events');
     return runEvents(this.#link, this.id, options);
   }
 
   /** The conversation as the model has it now. After a compaction, a summary stands for the earlier turns. */
-  async transcript(): Promise<Message[]> {
-    for (; ; await sleep(200)) {
-      const { execution } = await this.describe();
-      let loading = false;
-      const messages = await readPages(async (from) => {
-        const page = await this.#link.query({ id: this.id, execution }, 'messages', from);
-        loading ||= !page;
-        return page ?? { items: [], total: 0 };
-      });
-      if (!loading) return messages;
-    }
+  transcript(): Promise<Message[]> {
+    return readTranscript(this.#link, this.id);
   }
 
   /** The calls that wait for a person, those of sub-agents included. */
-  approvals(): Promise<Approval[]> {
+  async approvals(): Promise<Approval[]> {
+    if ((await describeRun(this.#link, this.id)).closeTime) return [];
     return readPages((from) => this.#link.query(this, 'approvals', from));
+  }
+
+  /** The calls that wait for anything. A sub-agent's are listed with its root. */
+  async waits(): Promise<OpenWait[]> {
+    const link = this.#link;
+    return waitsOf(link, await describeRun(link, this.id), (taskQueue) => link.hasWorker(taskQueue));
+  }
+
+  /** Answers a question. One with `choices` takes only those. `by` defaults to the system's user name. */
+  async answer(id: string, text: string, options: { by?: string } = {}): Promise<void> {
+    refuseUnknownSettings(options, ['by'], 'answer');
+    return answer(this.#link, this.id, { ...options, id, text });
+  }
+
+  /** Gives the result that a call waits for under `name`, before or after it begins to wait. */
+  deliver(name: string, value: Json = null): Promise<DeliveryStatus> {
+    return deliverEvent(this.#link, this.id, { name, value });
+  }
+
+  /** Ends a wait of any kind as if its time had run out. The run goes on. */
+  expire(id: string): Promise<void> {
+    return expire(this.#link, this.id, id);
   }
 
   /** Lets a call run, with `input` in place of its arguments if given. `by` defaults to the system's user name. */
@@ -91,96 +121,76 @@ export class RunHandle<Output = Json> {
     return decide(this.#link, this.id, UPDATES.deny, { ...options, id });
   }
 
-  /** Steers a live run at its next turn, or continues an ended one. `result()` then awaits the new ending. */
-  async send(text: string, options: { limits?: LimitOptions } = {}): Promise<void> {
-    refuseUnknownSettings(options, ['limits'], 'send');
-    const { limits } = options;
-    assertMessage('The message', text);
-    await this.#deliver({ text: text.toWellFormed(), limits: limits && toLimits(limits, 'send') });
+  /**
+   * Steers a live run at its next turn, or continues an ended one. `result()` then awaits the new ending. A message
+   * that races the ending is still answered. Where a server limits how often an id may start, as Temporal Cloud does,
+   * it keeps trying for a minute.
+   */
+  async send(message: MessageInput, options: SendOptions = {}): Promise<SendReceipt> {
+    refuseUnknownSettings(options, ['id', 'limits', 'replan'], 'send');
+    const link = this.#link;
+    const { id, replan } = options;
+    const { text, files: given } = readMessage('The message', message);
+    if (id !== undefined) assertName('send: id', id);
+    const limits = options.limits && toLimits(options.limits, 'send');
+    const put = async (piece: Buffer): Promise<string> => {
+      const { root, taskQueue } = toRunInfo(await describeRun(link, this.id));
+      return putBlob(link, root ?? this.id, taskQueue, piece);
+    };
+    const files = given.length ? await storeFiles(given, put) : undefined;
+    await deliver(link, this.id, { text, files, id, limits, replan: replan ? true : undefined });
+    return id === undefined ? {} : { cursor: messageCursor(id) };
+  }
+
+  /**
+   * From its next turn, the run uses the agent as it is deployed then. Its conversation, keys and usage stay.
+   * A run that failed or reached a limit goes on. Any other that has ended takes the new plan with its next message.
+   */
+  replan(): Promise<void> {
+    return deliver(this.#link, this.id, { replan: true });
+  }
+
+  /** The run-once calls that may or may not have taken effect, those of sub-agents included. */
+  unknownOutcomes(): Promise<UnknownOutcome[]> {
+    return listUnknownOutcomes(this.#link, this.id);
+  }
+
+  /**
+   * Settles an unknown outcome by a person's word, which frees its key or gives it a result. An ended run stays ended.
+   * `result` is not checked against `output`. A shared key can be settled from any run that it blocked, and is then
+   * settled for all. Of two answers at once, the first counts.
+   */
+  reconcile(id: string, finding: ReconcileOptions): Promise<void> {
+    return reconcile(this.#link, this.id, id, finding);
   }
 
   /** Sets new limits, as totals for the whole run. A run that had reached one goes on; one that stopped otherwise is refused. */
   async raiseLimits(limits: LimitOptions): Promise<void> {
     const checked = toLimits(limits, 'raiseLimits');
     if (!Object.keys(checked).length) throw new Error('Name a limit to raise, as in { turns: 200 }.');
-    await this.#deliver({ limits: checked });
+    await deliver(this.#link, this.id, { limits: checked });
   }
 
-  /** Aborts what is in flight and ends the run as `cancelled`. It does nothing to a run that has ended. */
-  async cancel(): Promise<void> {
-    const link = this.#link;
-    const description = await describeRun(link, this.id);
-    // The server ignores a second request, which has to overrule any message that was sent after the first.
-    if (isBeingCancelled(description))
-      await link.temporal.workflow
-        .getHandle(this.id, description.runId)
-        .signal<[Delivery]>(SIGNALS.send, { cancel: true })
-        .catch((error: unknown) => {
-          // That execution has closed meanwhile. The request below reaches the next, if there is one.
-          if (!(error instanceof WorkflowNotFoundError)) throw error;
-        });
-    await link.about(this.id, () => link.temporal.workflow.getHandle(this.id).cancel());
+  /**
+   * Aborts what is in flight and ends the run as `cancelled`. Each open call is answered `CANCELLED`, so the run can be
+   * continued. Earlier messages are kept but not answered. It does nothing to a run that has ended.
+   */
+  cancel(): Promise<void> {
+    return cancelRun(this.#link, this.id);
   }
 
-  /** Starts a new run from a turn of this one. It inherits this run's plan and the keys of its `once` calls. */
+  /**
+   * Starts a new run from a turn of this one, with usage at zero. It inherits the plan and every `once` key, those of
+   * later turns too. From then on the two share only keys with a `keyScope`.
+   */
   async fork(options: ForkOptions): Promise<RunHandle<Output>> {
-    refuseUnknownSettings(options, ['turn', 'id', 'message', 'limits'], 'fork');
-    const { turn, id, message, limits } = options;
-    const link = this.#link;
-    if (message !== undefined) assertMessage('The message', message);
-    if (!Number.isInteger(turn)) throw new Error('Give the turn to fork from, as in { turn: 3 }.');
-    const delivery =
-      message || limits ? { text: message?.toWellFormed(), limits: toLimits(limits, 'fork') } : undefined;
-    for (; ; await sleep(200)) {
-      const { agent, task, taskQueue, execution, root, forkOf = [], endedAt } = await this.describe();
-      if (root)
-        throw new ClientError(
-          'FORK_REFUSED',
-          `Run ${this.id} is a sub-agent, whose keys are with ${root}. Fork that run.`,
-        );
-      const source = { id: this.id, execution, turn };
-      // Past the end, so that only the verdict travels.
-      const probe = await link.query(source, 'snapshot', { from: Number.MAX_SAFE_INTEGER, turn });
-      if ('refused' in probe) throw new ClientError('FORK_REFUSED', probe.refused);
-      if (!probe.total && endedAt)
-        throw new ClientError('FORK_REFUSED', `Run ${this.id} never began, so it has no turn to fork from.`);
-      if (!probe.total) continue;
-      const forkId = toRunId(id, agent);
-      const start = executionOptions(link, forkId, { agent, source, delivery }, { task, forkOf: [...forkOf, this.id] });
-      // On the source's own queue, picking up either run would resume both.
-      const queue = isOwnQueue(taskQueue) ? ownQueue(forkId) : taskQueue;
-      return new RunHandle<Output>(link, forkId, await startOnce(link, queue, start));
-    }
+    const { id, started } = await forkRun(this.#link, this.id, options);
+    return new RunHandle<Output>(this.#link, id, started);
   }
 
-  /** Signals the run if it is open and starts its next execution if not, as one step on the server. */
-  async #deliver(delivery: Delivery): Promise<void> {
-    const link = this.#link;
-    const description = await describeRun(link, this.id);
-    const { agent, status, task, taskQueue, root, forkOf, endedAt } = toRunInfo(description);
-    const afterCancel = isBeingCancelled(description) ? description.runId : undefined;
-    const signalArgs: [Delivery] = [{ ...delivery, afterCancel }];
-    // On its own it would not know the keys that its root holds.
-    if (root && endedAt)
-      throw new ClientError(
-        'SUB_AGENT_ENDED',
-        `Run ${this.id} is a sub-agent that has ended. Send the message to ${root}.`,
-      );
-    // Only a message may revive a run that something other than a limit has stopped.
-    const stopped = endedAt ? status !== 'limit_reached' && status !== 'completed' : afterCancel;
-    if (stopped && delivery.text === undefined)
-      throw new ClientError(
-        'RAISE_REFUSED',
-        `Run ${this.id} ${endedAt ? `ended as ${status}` : 'is being cancelled'}, so no limit was set. To continue it, use send with a message and the limits.`,
-      );
-    if (root)
-      return link.about(this.id, () => link.temporal.workflow.getHandle(this.id).signal(SIGNALS.send, ...signalArgs));
-    const options = executionOptions(link, this.id, { agent, source: { id: this.id } }, { task, forkOf });
-    await link.temporal.workflow.signalWithStart(RUN_WORKFLOW, {
-      ...options,
-      taskQueue,
-      signal: SIGNALS.send,
-      signalArgs,
-    });
+  /** Erases the run's executions, sub-agents and blobs. It can be repeated. Keys that runs share go on blocking. */
+  async delete(options: DeleteOptions = {}): Promise<Deletion> {
+    refuseUnknownSettings(options, ['cancel', 'forks'], 'delete');
+    return deleteRun(this.#link, this.id, options);
   }
 }

@@ -1,8 +1,10 @@
 import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
-import { quoted, RUN_WORKFLOW, runsQuery } from '../contracts/names';
-import type { RunPhase } from '../contracts/run';
-import type { RunMemo } from '../contracts/state';
+import type { Labels } from '../contracts/rules/labels';
+import { RUN_WORKFLOW } from '../contracts/wire/names';
+import type { RunPhase, Usage, WaitingOn } from '../contracts/wire/run';
+import type { RunMemo } from '../contracts/wire/state';
 import { type Link, runNotFound } from './link';
+import { waitingOn } from './waiting-on';
 
 /** What the server alone knows of a run. The times are those of its latest execution. */
 export interface RunInfo {
@@ -20,24 +22,57 @@ export interface RunInfo {
   root?: string;
   /** For a fork: the runs that it came from, nearest last. */
   forkOf?: string[];
-}
-
-export interface ListOptions {
-  agent?: string;
-  status?: RunPhase;
-  /** Only runs that are open, or ended after this time. */
-  since?: Date;
+  labels?: Labels;
+  /** With sub-agents. For a busy run they can be half a minute old, and a run of the first release has none. */
+  turns?: number;
+  usage?: Usage;
+  /** The number of run-once calls that may or may not have taken effect, when its status last changed. */
+  unknownOutcomes?: number;
+  /** Set when the agent has an `answer` guardrail, so that the transcript holds words which it may not have passed. */
+  guardsAnswers?: true;
+  /** Set when it has ended and can be read whole with no worker. */
+  recorded?: boolean;
+  /** For an open run: what it waits on, since when, and why the last attempt failed. */
+  waitingOn?: WaitingOn[];
 }
 
 export function toRunInfo(info: Omit<WorkflowExecutionInfo, 'raw'>): RunInfo {
-  const { agent = '', status = 'running', task = '', root, forkOf } = (info.memo ?? {}) as Partial<RunMemo>;
+  const {
+    agent = '',
+    status = 'running',
+    task = '',
+    root,
+    forkOf,
+    labels,
+    spent,
+    unknown,
+    guardsAnswers,
+    recorded,
+  } = (info.memo ?? {}) as Partial<RunMemo>;
   const open = status === 'running' || status === 'waiting';
   const closed = info.closeTime !== undefined;
   // An execution that Temporal ended never got to say so, and a new one may not have spoken yet.
   const actual =
     closed === open ? (closed ? (info.status.name === 'TERMINATED' ? 'cancelled' : 'failed') : 'running') : status;
   const { workflowId: id, taskQueue, runId: execution, startTime: startedAt, closeTime: endedAt } = info;
-  return { id, agent, status: actual, task, taskQueue, execution, startedAt, endedAt, root, forkOf };
+  return {
+    id,
+    agent,
+    status: actual,
+    task,
+    taskQueue,
+    execution,
+    startedAt,
+    endedAt,
+    root,
+    forkOf,
+    labels,
+    turns: spent?.turns,
+    usage: spent?.usage,
+    unknownOutcomes: unknown || undefined,
+    guardsAnswers,
+    recorded,
+  };
 }
 
 export async function describeRun(link: Link, id: string) {
@@ -46,25 +81,13 @@ export async function describeRun(link: Link, id: string) {
   return description;
 }
 
+export async function describeFully(link: Link, id: string): Promise<RunInfo> {
+  const description = await describeRun(link, id);
+  const info = toRunInfo(description);
+  return info.endedAt ? info : { ...info, waitingOn: await waitingOn(description, link.codec) };
+}
+
 /** The server goes on reporting the request after the execution has closed. */
 export function isBeingCancelled({ closeTime, raw }: WorkflowExecutionDescription): boolean {
   return !closeTime && Boolean(raw.workflowExtendedInfo?.cancelRequested);
-}
-
-/** Open runs first, then the latest to end. The list can lag the runs by a moment. */
-export async function* listRuns(link: Link, { agent, status, since }: ListOptions): AsyncGenerator<RunInfo> {
-  const open = "ExecutionStatus = 'Running'";
-  const clauses = [
-    runsQuery(),
-    status === 'running' || status === 'waiting' ? open : "ExecutionStatus != 'ContinuedAsNew'",
-  ];
-  if (since) clauses.push(`(${open} OR CloseTime > ${quoted(since.toISOString())})`);
-  // Follow-ups give a run several ended executions.
-  const seen = new Set<string>();
-  for await (const execution of link.temporal.workflow.list({ query: clauses.join(' AND '), pageSize: 200 })) {
-    const run = toRunInfo(execution);
-    if (seen.has(run.id)) continue;
-    seen.add(run.id);
-    if ((agent ?? run.agent) === run.agent && (status ?? run.status) === run.status) yield run;
-  }
 }

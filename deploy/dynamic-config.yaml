@@ -14,3 +14,17 @@ frontend.enableServerVersionCheck:
 # Otherwise a rollover or follow-up within a second of the last one waits out that second.
 history.workflowIdReuseMinimalInterval:
   - value: 0s
+# Otherwise a deleted run stays for a minute or two.
+history.transferProcessorUpdateAckInterval:
+  - value: 2s
+history.visibilityProcessorUpdateAckInterval:
+  - value: 2s
+# Otherwise a fairness key is ignored.
+matching.enableFairness:
+  - value: true
+# Serves the tasks that were queued before fairness was switched on.
+matching.enableMigration:
+  - value: true
+# Tasks are put in order only within a partition.
+matching.numTaskqueueWritePartitions:
+  - value: 1

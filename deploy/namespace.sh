@@ -24,6 +24,7 @@ set_retention() {
 }
 
 patiently set_retention
-for attribute in PerdureAgent PerdureStatus; do
-  patiently temporal operator search-attribute create --namespace "$namespace" --name "$attribute" --type Keyword
+for attribute in PerdureAgent=Keyword PerdureStatus=Keyword PerdureLabels=KeywordList; do
+  patiently temporal operator search-attribute create --namespace "$namespace" \
+    --name "${attribute%=*}" --type "${attribute#*=}"
 done

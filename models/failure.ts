@@ -1,34 +1,48 @@
-// Decides what a failed request means. Both SDKs' errors are read by shape, since a user's client has its own classes.
+// Decides what a failed request means. The SDKs' errors are read by shape, since a user's client has its own classes.
 
-import type { ModelSpec, Reply } from '../contracts/model';
-import { redactor } from '../contracts/redact';
-import { MAX } from '../contracts/sizes';
-import { clip, messageOf } from '../contracts/text';
-import { isModelError, ModelError } from './model';
-import { labelOf } from './options';
+import { MAX } from '../contracts/rules/sizes';
+import { clip, messageOf } from '../contracts/rules/text';
+import type { Reply } from '../contracts/wire/model';
+import { redactor } from '../util/redact';
+import { ModelError } from './model';
+import { isBadCall, isOutOfMoney, lacksCredentials, needsNewPrefix } from './quirks/complaints';
+import { badCall, NO_TOKENS } from './reply';
 
 interface SdkError {
   name?: string;
   status?: number;
   type?: string | null;
-  /** Anthropic's name for the cause. */
+  /** Anthropic's name for the cause, and the blocks at fault. */
   errorCode?: string | null;
+  details?: { paths?: unknown } | null;
   /** OpenAI's name for the cause. Local servers put a status here. */
   code?: string | number | null;
+  /** OpenRouter's message is "Provider returned error", and its upstream's words are in `raw`. */
+  error?: { metadata?: { raw?: unknown } };
   headers?: { get?(name: string): string | null };
+  /** The AI SDK's names for the status and the headers, and the body that it could not read. */
+  statusCode?: number;
+  responseHeaders?: Record<string, string>;
+  responseBody?: string;
   cause?: unknown;
 }
 
-export interface Connection {
-  spec: ModelSpec;
-  keyVariable: string;
-  /** The SDK client, whose credentials are kept out of messages. */
-  client: object | undefined;
+/** A failed request, in the same terms for every SDK. */
+export interface RequestFailure {
+  status: number | undefined;
+  /** The cause, fit to be shown. */
+  detail: string;
+  /** All that the server said, codes included, for matching. */
+  complaint: string;
+  /** The parts of the request at fault, as in `messages.2.content.0`. */
+  paths: string[];
+  header(name: string): string | null | undefined;
 }
 
 // An error inside a stream comes after the 200, so only its type tells what it is.
 const STATUS_OF_TYPE = new Map([
   ['invalid_request_error', 400],
+  ['invalid_prompt', 400],
   ['authentication_error', 401],
   ['billing_error', 402],
   ['permission_error', 403],
@@ -36,66 +50,62 @@ const STATUS_OF_TYPE = new Map([
   ['request_too_large', 413],
 ]);
 
-const NEEDS_NEW_PREFIX = [
-  /(prompt|input) (is )?too long|bound to a different conversation|too much media|many-image/i,
-  /context_length_exceeded|exceed_context_size|request_json_values_limit|request_body_too_large/,
-  /exceed\w* (the )?(\w+ )?context (limit|length|size|window)|context size has been exceeded/i,
-  /maximum (context|model) length/i,
-  // OpenAI's 429 for one request that is larger than a whole minute's allowance, which no wait cures.
-  /request too large for/i,
-];
-// A user's own client finds this out before it sends anything.
-const NO_CREDENTIALS = /^Credentials(Provider)?Error|Could not (load|resolve) [\w ]*(credentials|authentication)/;
-const OUT_OF_MONEY = /spend_limit|insufficient_quota|billing_hard_limit|credit balance|API usage limits/i;
-
-/** Answers `full` for a conversation that the provider will not take, and throws a `ModelError` for the rest. */
-export function explainFailure(thrown: unknown, connection: Connection): Reply {
-  if (isModelError(thrown)) throw thrown;
+/** `client` is the SDK client, whose credentials are kept out of the result. */
+export function readFailure(thrown: unknown, client: object | undefined): RequestFailure {
   const error = Object(thrown) as SdkError;
-  const status = error.status ?? statusInStream(error);
-  const said = describe(error, thrown);
-  const evidence = `${said} ${error.errorCode} ${error.code} ${error.type}`;
-  const detail = clip(withoutSecrets(said, connection.client), MAX.errorChars / 2);
-  if (status === 413 || NEEDS_NEW_PREFIX.some((pattern) => pattern.test(evidence)))
-    return { content: [], stop: 'full', detail, tokens: { input: 0, output: 0 } };
+  const { code, type, details } = error;
+  // The SDKs say "Connection error." and keep the reason two causes down.
+  const deeper = (Object(error.cause) as SdkError).cause ?? error.error?.metadata?.raw ?? error.responseBody;
+  const said = clip(deeper ? `${messageOf(thrown)}: ${messageOf(deeper)}` : messageOf(thrown), 10 * MAX.errorChars);
+  const inStream = typeof code === 'number' && code >= 400 ? code : STATUS_OF_TYPE.get(type ?? code?.toString() ?? '');
+  return {
+    status: error.status ?? error.statusCode ?? inStream,
+    detail: clip(withoutSecrets(said, client), MAX.errorChars / 2),
+    complaint: `${said} ${error.errorCode} ${code} ${type} ${error.name}`,
+    paths: Array.isArray(details?.paths) ? details.paths.map(String) : [],
+    header: (name) => error.headers?.get?.(name) ?? error.responseHeaders?.[name],
+  };
+}
 
-  const label = labelOf(connection.spec);
-  const remedy = remedyFor(error, status, evidence, connection.keyVariable);
-  if (remedy) throw new ModelError(`${label}: ${remedy} The cause: ${detail}`, { retryable: false });
-  throw new ModelError(`${label}: ${detail}`, { retryable: true, retryAfterMs: retryAfter(error) });
+/** The reply that a failure stands for, where the run can go on: after a bad call, or with a shorter conversation. */
+export function asReply({ status, complaint, detail }: RequestFailure): Reply | undefined {
+  // First, since the complaint quotes whatever the model wrote.
+  if (isBadCall(complaint)) return badCall(detail, NO_TOKENS);
+  // Of rate limits, only OpenAI's for a request larger than a whole minute's allowance is cured by no wait.
+  const isFull = status === 429 ? /request too large for/i.test(complaint) : needsNewPrefix(complaint);
+  return isFull || status === 413 ? { content: [], stop: 'full', detail, tokens: NO_TOKENS } : undefined;
+}
+
+/** `label` names the model, and `key` says where its API key comes from. */
+export function asError(failure: RequestFailure, label: string, key: string): ModelError {
+  const remedy = remedyFor(failure, key);
+  if (remedy) return new ModelError(`${label}: ${remedy} The cause: ${failure.detail}`, { retryable: false });
+  return new ModelError(`${label}: ${failure.detail}`, { retryable: true, retryAfterMs: retryAfter(failure.header) });
 }
 
 /** What the user has to do, or nothing when waiting may be enough. */
-function remedyFor(error: SdkError, status: number | undefined, evidence: string, key: string): string | undefined {
-  if (status === 402 || OUT_OF_MONEY.test(evidence))
+function remedyFor({ status, complaint, header }: RequestFailure, key: string): string | undefined {
+  if (status === 402 || isOutOfMoney(complaint))
     return 'the account has reached its spend limit or quota. Raise the limit or add credit with the provider.';
-  if (error.headers?.get?.('x-should-retry') === 'true') return undefined;
-  if (status === 401 || (!status && NO_CREDENTIALS.test(`${error.name} ${evidence}`)))
-    return `the API key is missing or was refused. Check ${key} on the worker, or the apiKey or client option.`;
+  if (header('x-should-retry') === 'true') return undefined;
+  if (status === 401 || (!status && lacksCredentials(complaint)))
+    return `the API key is missing or was refused. Check ${key}.`;
   if (status === 403) return 'the API key may not do this. Check its permissions and its access to this model.';
-  if (status === 404) return "the model was not found. Check the model's id, and the base URL if one is set.";
-  if (error.code === 'ERR_INVALID_URL') return 'the base URL is no address. Correct it on the worker.';
+  if (status === 404 || status === 410 || /model_(not_found|decommissioned)/.test(complaint))
+    return `the model was not found. Check the model's id, and the base URL if one is set. If it is retired, ${REPLAN}`;
+  if (complaint.includes('ERR_INVALID_URL')) return 'the base URL is no address. Correct it on the worker.';
   const passes =
-    status === undefined || [408, 409, 425, 429, 499].includes(status) || (status >= 500 && status !== 501);
+    status === undefined || [408, 409, 424, 425, 429, 499].includes(status) || (status >= 500 && status !== 501);
   // llama.cpp answers 500 when it was started without tool calling.
-  if (passes && !evidence.includes('--jinja')) return undefined;
+  if (passes && !complaint.includes('--jinja')) return undefined;
   return "the request was refused as invalid. Change the model's options, the tools or the server as the cause says.";
 }
 
-function statusInStream({ code, type }: SdkError): number | undefined {
-  return typeof code === 'number' && code >= 400 ? code : STATUS_OF_TYPE.get(type ?? '');
-}
+const REPLAN = 'deploy the agent with another model, and move the run to it with `perdure replan RUN`.';
 
-/** The SDKs say "Connection error." and keep the reason two causes down. */
-function describe({ cause }: SdkError, thrown: unknown): string {
-  const text = messageOf(thrown);
-  const root = (Object(cause) as SdkError).cause;
-  return root ? `${text}: ${messageOf(root)}` : text;
-}
-
-function retryAfter({ headers }: SdkError): number | undefined {
-  const after = headers?.get?.('retry-after') ?? '';
-  const readings = [Number(headers?.get?.('retry-after-ms')), Number(after) * 1000];
+function retryAfter(header: RequestFailure['header']): number | undefined {
+  const after = header('retry-after') ?? '';
+  const readings = [Number(header('retry-after-ms')), Number(after) * 1000];
   if (/[a-z]/i.test(after)) readings.push(Date.parse(after) - Date.now());
   return readings.find((ms) => ms > 0 && Number.isFinite(ms));
 }
@@ -105,7 +115,7 @@ function withoutSecrets(text: string, client: object | undefined): string {
   const { apiKey, authToken } = Object(client) as Record<string, unknown>;
   const secrets = [apiKey, authToken].flatMap((each) => (typeof each === 'string' && each.length > 3 ? each : []));
   return redactor(secrets)(text).replace(
-    /\bsk-[\w*.-]{6,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=:\/\/)[^\s/@]+(?=@)/g,
+    /\b(sk-|AIza)[\w*.-]{6,}|(?<=Bearer )[\w.~+/=-]{8,}|(?<=:\/\/)[^\s/@]+(?=@)/g,
     '[redacted]',
   );
 }

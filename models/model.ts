@@ -1,7 +1,7 @@
-import type { Message } from '../contracts/conversation';
-import type { ModelSpec, Reply } from '../contracts/model';
-import type { InlineImage } from '../contracts/outcome';
-import type { ToolSummary } from '../contracts/plan';
+import type { Message } from '../contracts/wire/conversation';
+import type { ModelSpec, Reply } from '../contracts/wire/model';
+import type { InlineImage } from '../contracts/wire/outcome';
+import type { ToolSummary } from '../contracts/wire/plan';
 
 export interface OfferedTool extends ToolSummary {
   /** The model sees this tool only once an outcome's `loads` names it. */
@@ -16,15 +16,24 @@ export interface ModelRequest {
   messages: readonly Message<InlineImage>[];
 }
 
-export interface ReplyOptions {
+export interface ReplyOptions extends Watchers {
   signal: AbortSignal;
-  /** Called with the text of the reply so far, each time it grows. */
-  onText?: (text: string) => void;
 }
 
-/** A connection to one provider. Make one with `anthropic()` or `openai()`. */
+/** Who is told of a reply while it is written. */
+export interface Watchers {
+  /** Called with the text of the reply so far, each time it grows. */
+  onText?: (text: string) => void;
+  /** These two are called with only what is new. */
+  onThinking?: (more: string) => void;
+  onArguments?: (call: { id: string; name: string }, more: string) => void;
+}
+
+/** A connection to one provider. Make one with `anthropic()`, `openai()` or `aiSdk()`. */
 export interface Model {
   readonly spec: ModelSpec;
+  /** Whether `reply` sends a message's `documents`. If not, the model is told that it was not shown them. */
+  readonly takesDocuments?: boolean;
   /** Makes one request and never retries. It throws a `ModelError`; anything else that it throws is retried. */
   reply(request: ModelRequest, options: ReplyOptions): Promise<Reply>;
 }
@@ -37,11 +46,14 @@ export class ModelError extends Error {
   readonly [MARK] = true;
   readonly retryable: boolean;
   readonly retryAfterMs: number | undefined;
+  /** For a failure that may be the model's own fault: the reply that it counts as if it keeps happening. */
+  readonly ifRepeated: Reply | undefined;
 
-  constructor(message: string, options: { retryable: boolean; retryAfterMs?: number }) {
+  constructor(message: string, options: { retryable: boolean; retryAfterMs?: number; ifRepeated?: Reply }) {
     super(message);
     this.retryable = options.retryable;
     this.retryAfterMs = options.retryAfterMs;
+    this.ifRepeated = options.ifRepeated;
   }
 }
 

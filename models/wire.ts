@@ -1,6 +1,6 @@
 // What every provider demands of a request. Open runs resend their conversations, so none of these can change.
-import { isJsonObject } from '../contracts/json';
-import { fingerprint } from '../contracts/text';
+import { isJsonObject } from '../contracts/rules/json';
+import { fingerprint } from '../contracts/rules/text';
 
 /** Stands in for a blank message where leaving it out would leave the model nothing to answer. */
 export const BLANK_MESSAGE = '(empty message)';
@@ -19,6 +19,11 @@ export function wireId(id: string, accepted: RegExp): string {
 /** A model can invent a name that the API then refuses to read back. */
 export function wireName(name: string): string {
   return name.slice(0, 128).replace(/[^\w-]/g, '_') || 'unnamed';
+}
+
+/** A name of at most 64 characters, which is all that most APIs take. */
+export function shortName(name: string): string {
+  return name.length <= 64 ? wireName(name) : `${wireName(name).slice(0, 49)}_${fingerprint(name)}`;
 }
 
 /** `value` without lone surrogates, for which the APIs refuse a whole request. Only what holds one is copied. */

@@ -1,9 +1,10 @@
-// Compiles the package and prebuilds the workflow bundle that every worker loads.
+// Compiles the package, and prebuilds the console and the workflow bundle that every worker loads.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildConsole } from './build-console.mjs';
 
 const require = createRequire(import.meta.url);
 const inRoot = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -19,6 +20,8 @@ for (const file of readdirSync(inRoot('dist'), { recursive: true })) {
   const source = file.replace(/\.(?:d\.(m?)ts|(m?)js)$/, '.$1$2ts');
   if (source !== file && file !== BUNDLE && !existsSync(inRoot(source))) rmSync(inRoot(`dist/${file}`));
 }
+
+await buildConsole();
 
 /** By default webpack writes this folder's path into module ids, comments and the source map. */
 const withoutBuildPaths = (config) => ({

@@ -29,7 +29,14 @@ function installPackages() {
 }
 
 function build() {
-  const sources = [...readJson('tsconfig.json').include, 'tsconfig.json', 'package-lock.json', 'scripts/build.mjs'];
+  const sources = [
+    ...readJson('tsconfig.json').include,
+    'tsconfig.json',
+    'package-lock.json',
+    'scripts/build.mjs',
+    'scripts/build-console.mjs',
+    'console',
+  ];
   const files = sources
     .filter((path) => existsSync(path))
     .flatMap((path) =>

@@ -1,13 +1,24 @@
 import { readFileSync } from 'node:fs';
 import type { TLSConfig } from '@temporalio/client';
 
-/** Each option overrides Temporal's variable for it, such as TEMPORAL_ADDRESS. */
+/**
+ * Each option overrides its variable, and an empty variable counts as unset. `TEMPORAL_GRPC_META_X_TEAM` sends the
+ * header `x-team`. `temporal.toml` profiles are not read.
+ */
 export interface ConnectionOptions {
-  /** `host:port`. Default `127.0.0.1:7233`. */
+  /**
+   * `host:port`. Default: TEMPORAL_ADDRESS, else the project's embedded server if it is running, else `127.0.0.1:7233`.
+   */
   address?: string;
+  /** Default: TEMPORAL_NAMESPACE, or else `default`. */
   namespace?: string;
-  /** On by default when there is an API key or a certificate. */
+  /**
+   * Default: TEMPORAL_TLS, or else on when there is an API key or one of TEMPORAL_TLS_CLIENT_CERT_PATH,
+   * TEMPORAL_TLS_CLIENT_KEY_PATH, TEMPORAL_TLS_SERVER_CA_CERT_PATH and TEMPORAL_TLS_SERVER_NAME. Each `_PATH` has a
+   * `_DATA` twin for the PEM text. An object replaces them all. TEMPORAL_TLS_DISABLE_HOST_VERIFICATION is refused.
+   */
   tls?: boolean | TLSConfig;
+  /** Default: TEMPORAL_API_KEY. */
   apiKey?: string;
 }
 

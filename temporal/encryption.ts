@@ -2,11 +2,14 @@
 //   metadata  encoding: ENCODING, encryption-key-id: the key's id
 //   data      12-byte nonce | ciphertext | 16-byte tag, with "ENCODING:id" as associated data
 //   plaintext 4-byte big-endian length | the payload's metadata as JSON, values in base64 | the payload's data
+
 import { createCipheriv, createDecipheriv, createSecretKey, type KeyObject, randomBytes } from 'node:crypto';
 import type { Payload, PayloadCodec } from '@temporalio/common';
+import { refuseUnknownSettings } from '../util/options';
 
+/** The options of `encryption`. */
 export interface EncryptionOptions {
-  /** The key that encrypts. Ids are stored in the clear. */
+  /** The key that encrypts. An id is up to 32 letters, digits, `.`, `-` and `_`, and is stored in the clear. */
   keyId: string;
   /** Keys of 32 bytes, as bytes or base64. Keep an old one for as long as anything it encrypted is stored. */
   keys: Record<string, string | Uint8Array>;
@@ -21,8 +24,18 @@ const ID = /^[\w.-]{1,32}$/;
 const ID_RULE = 'A key id is 1 to 32 letters, digits, dots, dashes and underscores';
 const MAKE_KEY = 'Make one with: openssl rand -base64 32';
 
-/** A payload codec that encrypts with AES-256-GCM. Payloads that it did not encrypt are decoded as they are. */
-export function encryption({ keyId, keys }: EncryptionOptions): PayloadCodec {
+/**
+ * A payload codec that encrypts with AES-256-GCM. Payloads that it did not encrypt are decoded as they are. The stored
+ * format:
+ *
+ * - Metadata: `encoding` is `binary/perdure-aes-256-gcm-v1`, and `encryption-key-id` is the id.
+ * - Data: a 12-byte nonce, the ciphertext and a 16-byte tag. The associated data is `ENCODING:ID`.
+ * - Plaintext: the length of the next part in 4 big-endian bytes; the payload's own metadata as JSON, with values in
+ *   base64; its data.
+ */
+export function encryption(options: EncryptionOptions): PayloadCodec {
+  refuseUnknownSettings(options, ['keyId', 'keys'], 'encryption');
+  const { keyId, keys } = options;
   const ring = new Map(Object.entries(keys ?? {}).map(([id, key]) => [id, readKey(id, key)]));
   if (!ID.test(keyId ?? '')) throw new Error(`keyId must name one of the encryption keys. ${ID_RULE}.`);
   const current = ring.get(keyId);
@@ -65,7 +78,12 @@ const NO_KEYS: PayloadCodec = {
 };
 
 export function dataConverterFor(codec: PayloadCodec | undefined): { payloadCodecs: PayloadCodec[] } {
-  return { payloadCodecs: [codec ?? NO_KEYS] };
+  return { payloadCodecs: [codecOrRefusal(codec)] };
+}
+
+/** With no codec, one that refuses an encrypted payload in plain words. */
+export function codecOrRefusal(codec: PayloadCodec | undefined): PayloadCodec {
+  return codec ?? NO_KEYS;
 }
 
 function readKey(id: string, key: string | Uint8Array): KeyObject {

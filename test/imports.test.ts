@@ -7,24 +7,32 @@ const root = join(__dirname, '..');
 const read = (path) => readFileSync(join(root, path), 'utf8');
 const moduleOf = (path) => path.replace(/\.[cm]?[jt]s$/, '').replace(/\/index$/, '');
 
-const ENTRY_POINTS = ['index', 'client', 'worker', 'tools/builtin', 'testing', 'workflows'];
+const ENTRY_POINTS = ['index', 'client', 'worker', 'tools/builtin', 'testing', 'workflows', 'server'];
 
 // Beside its own files, a folder may import: anything in `folders`, types from `types`, and exactly `modules`.
 // `packages` limits what it takes from outside the project, which is otherwise free.
 const RULES = {
   contracts: { packages: [] },
-  tools: { folders: ['contracts'], types: ['models'] },
-  models: { folders: ['contracts'] },
-  agents: { folders: ['contracts', 'tools', 'models'] },
+  util: { folders: ['contracts'] },
+  tools: { folders: ['contracts', 'util'], types: ['models'] },
+  // As a user's tools would: the public API, with the search and the helpers that they share.
+  'tools/builtin': {
+    folders: ['contracts/rules', 'util', 'tools/search'],
+    modules: ['tools/define/define', 'tools/tool', 'tools/tool-error', 'tools/wait-for'],
+  },
+  models: { folders: ['contracts', 'util'] },
+  agents: { folders: ['contracts', 'util', 'tools', 'models'] },
   // Temporal keeps some helpers for workflows, such as `defineSearchAttributeKey`, in its common package.
-  workflows: { folders: ['contracts'], packages: ['@temporalio/workflow', '@temporalio/common'] },
-  activities: { folders: ['contracts', 'tools', 'models', 'agents'] },
-  temporal: { folders: ['contracts'] },
-  worker: { folders: ['contracts', 'temporal', 'activities', 'agents'] },
-  client: { folders: ['contracts', 'temporal'] },
-  cli: { folders: ['contracts'], modules: ENTRY_POINTS },
+  workflows: { folders: ['contracts', 'util'], packages: ['@temporalio/workflow', '@temporalio/common'] },
+  activities: { folders: ['contracts', 'util', 'temporal', 'tools', 'models', 'agents'] },
+  temporal: { folders: ['contracts', 'util'] },
+  worker: { folders: ['contracts', 'util', 'temporal', 'activities', 'agents'] },
+  client: { folders: ['contracts', 'util', 'temporal'] },
+  // The worker's entry point loads native code, which checking a config does not need.
+  cli: { folders: ['contracts', 'util'], modules: [...ENTRY_POINTS, 'worker/config', 'worker/blobs/folder-store'] },
+  server: { folders: ['contracts', 'util'], modules: ['client', 'index'] },
   // Replay needs the worker's bundle, but is promised only as a part of the kit.
-  testing: { folders: ['contracts'], modules: [...ENTRY_POINTS, 'worker/replay-histories'] },
+  testing: { folders: ['contracts', 'util'], modules: [...ENTRY_POINTS, 'worker/replay-histories'] },
 };
 
 /** Every import, re-export, `require` and `import()` whose target is written out. */
@@ -45,13 +53,13 @@ function importsIn(file, text) {
 }
 
 function forbiddenImports(file, text) {
-  const [home] = file.split('/');
+  const isIn = (path) => (folder) => `${path}/`.startsWith(`${folder}/`);
+  const home = Object.keys(RULES).findLast(isIn(file));
   const { folders = [], types = [], modules = [], packages } = RULES[home];
   const allowed = ({ target, typeOnly }) => {
     if (!target.startsWith('.')) return packages?.includes(target) ?? true;
     const module = moduleOf(posix.join(posix.dirname(file), target).replace(/^\.\/?$/, 'index'));
-    const [folder] = module.split('/');
-    return [home, ...folders, ...(typeOnly ? types : [])].includes(folder) || modules.includes(module);
+    return [home, ...folders, ...(typeOnly ? types : [])].some(isIn(module)) || modules.includes(module);
   };
   return importsIn(file, text)
     .filter((each) => !allowed(each))
@@ -60,7 +68,11 @@ function forbiddenImports(file, text) {
 
 test('every folder that is built has a rule', () => {
   const built = JSON.parse(read('tsconfig.json')).include.filter((path) => path !== 'index.ts');
-  expect(built.sort()).toEqual(Object.keys(RULES).sort());
+  expect(built.sort()).toEqual(
+    Object.keys(RULES)
+      .filter((folder) => !folder.includes('/'))
+      .sort(),
+  );
 });
 
 test.each(Object.keys(RULES))('%s/ imports only what it may', (folder) => {
@@ -74,6 +86,7 @@ test.each(Object.keys(RULES))('%s/ imports only what it may', (folder) => {
 test.each([
   ['client/a.ts', "import type { Tool } from '../tools/tool';"],
   ['tools/mcp/a.ts', "import { ModelError } from '../../models/model';"],
+  ['tools/builtin/a.ts', "import { checkCall } from '../call/check';"],
   ['cli/a.ts', "export * from '../worker/pollers';"],
   ['cli/commands/a.ts', "const load = () => require('../../client/link');"],
   ['models/a.ts', "const load = () => import('../index.js');"],

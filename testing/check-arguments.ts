@@ -1,8 +1,10 @@
-import type { JsonObject } from '../contracts/json';
-import { clip } from '../contracts/text';
+import type { JsonObject } from '../contracts/rules/json';
+import { clip } from '../contracts/rules/text';
 import { type CallError, callTool, type Tool } from '../index';
+import { refuseUnknownSettings } from '../util/options';
 import { deriveMalformed, type Malformed } from './malformed-arguments';
 
+/** The options of `checkArguments`. */
 export interface CheckArgumentsOptions {
   /** Arguments that pass, to start from. Default: a guess from the schema, which cannot meet patterns or refinements. */
   valid?: JsonObject;
@@ -16,10 +18,15 @@ export interface CheckedArguments extends Malformed {
 const SHOWN = 20;
 
 /**
- * Derives malformed arguments from a tool's schema, and checks that each is rejected with an error that names the
- * field and says what is wrong with it. The tool is never run. Resolves to the cases, or rejects with those that fail.
+ * Derives malformed arguments from a tool's schema, and checks that each is rejected with an error that names the field
+ * and says what is wrong with it. The tool is never run. Resolves to the cases, or rejects with those that fail. It
+ * breaks one rule at a time, down to five levels: types, missing and unknown fields, allowed values, common formats,
+ * patterns, bounds and `multipleOf`. It does not try the branches of a union other than "this or null", a record's
+ * keys, refinements, or other keywords.
  */
-export async function checkArguments(tool: Tool, { valid }: CheckArgumentsOptions = {}): Promise<CheckedArguments[]> {
+export async function checkArguments(tool: Tool, options: CheckArgumentsOptions = {}): Promise<CheckedArguments[]> {
+  refuseUnknownSettings(options, ['valid'], 'checkArguments');
+  const { valid } = options;
   if (typeof tool?.parseInput !== 'function')
     throw new Error('checkArguments takes one tool. To get the tools of an MCP server, use openAgents().');
   const inert: Tool = { ...tool, run: () => 'accepted', parseOutput: undefined, delegate: undefined };

@@ -1,6 +1,6 @@
 import { activityInfo, CompleteAsyncError } from '@temporalio/activity';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
-import { type Duration, toMs } from '../contracts/duration';
+import { type Duration, toMs } from '../contracts/rules/duration';
 import type { Tool } from '../index';
 
 /** Something that goes wrong in one attempt of each call to a tool. */

@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { WorkflowNotFoundError } from '@temporalio/client';
 import { type History, historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Client } from '../client';
-import { runsQuery } from '../contracts/names';
+import { runsQuery } from '../contracts/wire/names';
+import { ifNotFound } from '../util/if-not-found';
 
 type RunFinder = Pick<Client, 'temporal'> & { get(id: string): { describe(): Promise<{ execution: string }> } };
 
@@ -38,7 +38,7 @@ export async function fetchHistories(client: RunFinder, id: string): Promise<His
     if (workflowId === id) executions.add(runId);
   const histories: History[] = [];
   for (const execution of executions) {
-    const history = await workflow.getHandle(id, execution).fetchHistory().catch(ifDeleted);
+    const history = await workflow.getHandle(id, execution).fetchHistory().catch(ifNotFound);
     const previous = history?.events?.[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId;
     if (history) histories.push(history);
     if (previous) executions.add(previous);
@@ -49,9 +49,4 @@ export async function fetchHistories(client: RunFinder, id: string): Promise<His
 function startOf({ events }: History): number {
   const time = events?.[0]?.eventTime;
   return Number(time?.seconds) + Number(time?.nanos) / 1e9;
-}
-
-function ifDeleted(error: unknown): undefined {
-  if (error instanceof WorkflowNotFoundError) return undefined;
-  throw error;
 }

@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../contracts/json';
-import { listOf, mapOf, resolveRef } from '../contracts/json-schema';
+import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../contracts/rules/json';
+import { listOf, mapOf, resolveRef } from '../contracts/rules/json-schema';
 
 /** Arguments with one thing wrong. */
 export interface Malformed {

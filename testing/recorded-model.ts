@@ -1,39 +1,47 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Call, callsIn } from '../contracts/conversation';
-import type { Reply } from '../contracts/model';
-import { redactor } from '../contracts/redact';
+import { type Call, callsIn } from '../contracts/wire/conversation';
+import type { Reply } from '../contracts/wire/model';
 import { type Model, ModelError } from '../index';
+import { refuseUnknownSettings } from '../util/options';
+import { redactor } from '../util/redact';
+import { readableBy } from '../util/without-media';
 import {
+  comparable,
   describeDeparture,
-  type Entry,
   entriesOf,
   FORMAT,
   type Hide,
   RECORD_AGAIN,
+  type RecordedEntry,
   type Recording,
   readRecording,
   sharedLength,
   VERSION,
 } from './recording';
 
+/** The options of `recordedModel`. */
 export interface RecordedModelOptions {
   /** A real model. With it, the file is written anew from that model's replies. Without it, the file is played. */
   record?: Model;
   /**
-   * A text is a secret, kept out of the whole file. A regular expression matches values that change, such as times: it
-   * applies to the requests that are compared, and never to the replies that are played.
+   * A text is a secret, kept out of the whole file. Recording fails if a call's arguments hold it. A regular expression
+   * matches values that change, such as times: it applies to the requests that are compared, and never to the replies
+   * that are played, so it hides no secret.
    */
   mask?: (string | RegExp)[];
 }
 
+/** What `recordedModel` gives. */
 export interface RecordedModel extends Model {
   /** Throws if the conversation departed from the recording, or left a part of it unplayed. */
   assertDone(): void;
 }
 
 /** A model that plays a recorded conversation offline, or records one. Requests may come in any order. */
-export function recordedModel(file: string, { record, mask = [] }: RecordedModelOptions = {}): RecordedModel {
+export function recordedModel(file: string, options: RecordedModelOptions = {}): RecordedModel {
+  refuseUnknownSettings(options, ['record', 'mask'], 'recordedModel');
+  const { record, mask = [] } = options;
   // An unset variable would otherwise mask nothing, without a word.
   if (!mask.every((each) => each instanceof RegExp || (typeof each === 'string' && each)))
     throw new Error('recordedModel: mask takes regular expressions, and texts that are not empty.');
@@ -72,13 +80,14 @@ function recorder(file: string, model: Model, hide: Hide, secrets: string[]): Re
   // The settings hold whatever the user added to the request's body.
   const { settings: _, ...spec } = model.spec;
   const recording: Recording = { format: FORMAT, version: VERSION, model: spec, exchanges: [] };
-  const requests: Entry[][] = [];
+  const requests: RecordedEntry[][] = [];
   const hideSecrets = hiding(secrets);
   let refusal: Error | undefined;
   return {
     spec: model.spec,
+    takesDocuments: true,
     async reply(request, options) {
-      const reply = await model.reply(request, options);
+      const reply = await model.reply(readableBy(model, request), options);
       const call = callWithSecret(reply, secrets);
       if (call) {
         refusal ??= new Error(
@@ -104,14 +113,15 @@ function recorder(file: string, model: Model, hide: Hide, secrets: string[]): Re
 
 function player(file: string, hide: Hide): RecordedModel {
   const { model, exchanges } = readRecording(file);
-  const takes: { sent: Entry[]; reply: Reply; played: boolean }[] = [];
+  const takes: { sent: RecordedEntry[]; reply: Reply; played: boolean }[] = [];
   for (const { after = -1, sent, reply } of exchanges)
-    takes.push({ sent: [...(takes[after]?.sent ?? []), ...sent], reply, played: false });
+    takes.push({ sent: [...(takes[after]?.sent ?? []), ...sent.map(comparable)], reply, played: false });
   let departure: Error | undefined;
   return {
     spec: { ...model, settings: {} },
+    takesDocuments: true,
     async reply(request) {
-      const sent = entriesOf(request, hide);
+      const sent = entriesOf(request, hide).map(comparable);
       const same = takes.filter(
         (take) => take.sent.length === sent.length && sharedLength(take.sent, sent) === sent.length,
       );

@@ -4,7 +4,7 @@ import { scriptedModel } from './scripted-model';
 /** One model for every agent, or a model for each agent by its name. */
 export type Models = Model | Record<string, Model>;
 
-type Entry = (Tool & { subAgent?: Agent }) | ToolSource;
+type ToolEntry = (Tool & { subAgent?: Agent }) | ToolSource;
 
 /** Copies agents and their sub-agents with other models and tools. It gives every agent that it came to. */
 export function rewire(agents: readonly Agent[], models: Models | undefined, change: (tool: Tool) => Tool): Agent[] {
@@ -16,11 +16,12 @@ export function rewire(agents: readonly Agent[], models: Models | undefined, cha
   const wrap = (tool: Tool): Tool =>
     change(models ? { ...tool, policy: { ...tool.policy, taskQueue: undefined } } : tool);
 
-  function copyEntry(entry: Entry): Entry {
+  function copyEntry(entry: ToolEntry): ToolEntry {
     if ('run' in entry) return entry.subAgent ? { ...entry, subAgent: copyAgent(entry.subAgent) } : wrap(entry);
     const open: ToolSource['open'] = async (options) => {
       const opened = await entry.open(options);
-      return { tools: opened.tools.map(wrap), close: async () => opened.close?.() };
+      const refresh = opened.refresh && (async () => (await opened.refresh?.())?.map(wrap));
+      return { tools: opened.tools.map(wrap), refresh, close: async () => opened.close?.() };
     };
     if (!sources.has(entry)) sources.set(entry, { open });
     return sources.get(entry) as ToolSource;

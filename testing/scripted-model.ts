@@ -1,11 +1,14 @@
-import type { Block } from '../contracts/conversation';
-import type { JsonObject } from '../contracts/json';
-import type { ModelSpec, Reply, Stop, Tokens } from '../contracts/model';
-import { outcomeText } from '../contracts/outcome';
-import { parseArguments } from '../contracts/parse-arguments';
-import { type RetryOptions, toRetryPolicy } from '../contracts/retry';
-import { clip, messageOf } from '../contracts/text';
+import { z } from 'zod';
+import type { JsonObject } from '../contracts/rules/json';
+import type { RetryOptions } from '../contracts/rules/retry';
+import { clip, messageOf } from '../contracts/rules/text';
+import type { Block } from '../contracts/wire/conversation';
+import type { ModelSpec, Price, Reply, Stop, Tokens } from '../contracts/wire/model';
+import { outcomeText } from '../contracts/wire/outcome';
 import { type Model, ModelError } from '../index';
+import { retry as retrySchema, settings, whole } from '../util/option-schemas';
+import { parseOptions } from '../util/options';
+import { parseArguments } from '../util/parse-arguments';
 
 /** What a scripted model was asked. */
 export type ScriptedRequest = Parameters<Model['reply']>[0] & {
@@ -31,6 +34,7 @@ export interface ScriptedStep {
 /** A step, or a function that looks at the request first. What it throws, such as a failed `expect`, fails the test. */
 export type ScriptEntry = ScriptedStep | ((request: ScriptedRequest) => ScriptedStep | Promise<ScriptedStep>);
 
+/** What `scriptedModel` gives. */
 export interface ScriptedModel extends Model {
   /** The latest 100. */
   readonly requests: ScriptedRequest[];
@@ -38,24 +42,31 @@ export interface ScriptedModel extends Model {
   assertDone(): void;
 }
 
+/** The options of `scriptedModel`. */
 export type ScriptedModelOptions = Partial<Pick<ModelSpec, 'id' | 'contextWindow' | 'price'>> & {
   retry?: RetryOptions;
 };
 
 const KEPT_REQUESTS = 100;
-const RETRY = { maximumAttempts: 3, initialInterval: 10, backoffCoefficient: 1, maximumInterval: 10, jitter: 0 };
+const OPTIONS = settings({
+  id: z.string().default('scripted'),
+  contextWindow: whole(1).default(200_000),
+  price: z.custom<Price>().default({ input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }),
+  retry: retrySchema({
+    maximumAttempts: 3,
+    initialInterval: 10,
+    backoffCoefficient: 1,
+    maximumInterval: 10,
+    jitter: 0,
+  }),
+});
 
 /** A model that plays a list of steps, one a request, or answers every request by a function. No real model is asked. */
 export function scriptedModel(
   script: ScriptEntry[] | Exclude<ScriptEntry, ScriptedStep>,
   options: ScriptedModelOptions = {},
 ): ScriptedModel {
-  const {
-    id = 'scripted',
-    contextWindow = 200_000,
-    price = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
-  } = options;
-  const retry = toRetryPolicy(options.retry, RETRY, 'scriptedModel');
+  const { id, contextWindow, price, retry } = parseOptions(OPTIONS, options, 'scriptedModel');
   const requests: ScriptedRequest[] = [];
   const faults: unknown[] = [];
   let used = 0;
@@ -84,6 +95,7 @@ export function scriptedModel(
       price,
       settings: {},
     },
+    takesDocuments: true,
     requests,
     async reply(given, { onText }) {
       const request = toScriptedRequest(given);
@@ -111,7 +123,7 @@ function toScriptedRequest(request: Parameters<Model['reply']>[0]): ScriptedRequ
   };
   return {
     ...request,
-    turn: request.messages.filter(({ role }) => role === 'assistant').length + 1,
+    turn: request.messages.filter((message) => message.role === 'assistant' && message.turn > 0).length + 1,
     get outcomes() {
       return request.messages.flatMap((message) => (message.role === 'tool' ? [parse(outcomeText(message))] : []));
     },

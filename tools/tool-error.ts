@@ -1,5 +1,6 @@
-import { type Duration, toMs } from '../contracts/duration';
+import { type Duration, toMs } from '../contracts/rules/duration';
 
+/** The options of `new ToolError`. */
 export interface ToolErrorOptions {
   /** Try again. For a `once` tool this promises that nothing happened. */
   retryable?: boolean;

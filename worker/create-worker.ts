@@ -1,35 +1,53 @@
-import {
-  NativeConnection,
-  type Worker as TemporalWorker,
-  type WorkerOptions as TemporalWorkerOptions,
-} from '@temporalio/worker';
+import type { NativeConnection, WorkerOptions as TemporalWorkerOptions } from '@temporalio/worker';
+import { z } from 'zod';
 import { createActivities } from '../activities';
-import { Blobs } from '../activities/blobs';
-import { Prompts } from '../activities/prompts';
+import { Prompts } from '../activities/model/prompt-cache';
+import { readOwnBlob } from '../activities/tools/own-blob';
 import { DeployedAgent } from '../agents/deployed-agent';
-import { openAgents } from '../agents/open-agents';
-import { type Duration, toMs } from '../contracts/duration';
-import { DEFAULT_TASK_QUEUE } from '../contracts/names';
-import { refuseUnknownSettings } from '../contracts/settings';
-import { messageOf } from '../contracts/text';
-import { type ConnectionOptions, resolveConnection, unreachable } from '../temporal/connection';
+import { type OpenAgent, openAgents } from '../agents/open-agents';
+import type { Duration } from '../contracts/rules/duration';
+import { DEFAULT_TASK_QUEUE } from '../contracts/wire/names';
+import { Blobs } from '../temporal/blobs';
+import { type ConnectionOptions, resolveConnection } from '../temporal/connection';
 import { dataConverterFor, encryptionFromEnv } from '../temporal/encryption';
+import { withProjectServer } from '../temporal/find-server';
+import { Live } from '../temporal/live-channel';
+import { RegisteredAttributes } from '../temporal/search-attributes';
+import { duration, type Fields, func, port, settings, text } from '../util/option-schemas';
+import { parseOptions } from '../util/options';
+import { holdSharedResources } from '../util/shared-resource';
+import { stackFrames } from '../util/stack-frames';
 import { folderStore } from './blobs/folder-store';
-import type { Config } from './config';
+import { CONFIG, type Config } from './config';
+import { connect } from './connect';
+import { drainOnCrash } from './drain-on-crash';
 import { type HealthOptions, type Probes, serveHealth } from './health';
-import { createPollers } from './pollers';
-import { installRuntime, type LogSink, logWarning } from './runtime';
+import { Pollers } from './pollers';
+import { installRuntime, type LogSink, writeLog } from './runtime';
 import { freePort } from './server/ports';
 import { openTracing } from './tracing';
 
+/** The options of `createWorker`. */
 export interface WorkerOptions extends Config, ConnectionOptions {
   /** Default `perdure`. */
   taskQueue?: string;
   /** How long calls in flight get to finish when the worker stops. Default 20 s. */
   shutdownGrace?: Duration;
+  /** How long to keep trying when Temporal does not answer at start-up. Default 0. */
+  waitForServer?: Duration;
   /** The signals that stop the worker. Default SIGINT and SIGTERM. */
   signals?: NodeJS.Signals[];
-  /** Serves `/healthz`, `/readyz` and `/metrics`. */
+  /**
+   * Send heartbeats twice a second, so that live text flows between processes with no Redis. Temporal Cloud bills each
+   * heartbeat.
+   */
+  fastHeartbeats?: boolean;
+  /**
+   * Serves `/healthz`, `/readyz` and `/metrics`, with no authentication. `/healthz` answers 200 until the worker fails,
+   * also while it drains or Temporal is away. `/readyz` does while it polls and Temporal answers within 2 s. A process
+   * has one Temporal runtime, set up by its first worker. If that one has no `health`, or you call `Runtime.install`
+   * yourself, `/metrics` answers 503.
+   */
   health?: HealthOptions;
   /** Takes the log of every worker in this process. Default: JSON lines on stderr. */
   log?: LogSink;
@@ -37,14 +55,29 @@ export interface WorkerOptions extends Config, ConnectionOptions {
   tuning?: Partial<TemporalWorkerOptions>;
 }
 
-const SETTINGS = [
-  ...['agents', 'blobs', 'encryption', 'tracing', 'onApproval', 'address', 'namespace', 'tls', 'apiKey'],
-  ...['taskQueue', 'shutdownGrace', 'signals', 'health', 'log', 'tuning'],
-];
+const OPTIONS = settings({
+  ...CONFIG.shape,
+  address: z.string().optional(),
+  namespace: z.string().optional(),
+  tls: z.union([z.boolean(), z.looseObject({})], "must be true, false or Temporal's TLSConfig").optional(),
+  apiKey: z.string().optional(),
+  taskQueue: text.default(DEFAULT_TASK_QUEUE),
+  shutdownGrace: duration().default(20_000),
+  waitForServer: duration().default(0),
+  signals: z.array(z.string() as z.ZodType<NodeJS.Signals>).default(['SIGINT', 'SIGTERM']),
+  fastHeartbeats: z.boolean().optional(),
+  health: settings({ port, host: z.string().optional() } satisfies Fields<HealthOptions>).optional(),
+  log: func().optional(),
+  tuning: z.looseObject({}, "must be an object of options for Temporal's worker").optional(),
+} satisfies Fields<WorkerOptions>);
 
+/** What `createWorker` gives. It does nothing until `run` is called. */
 export interface Worker {
   readonly healthUrl?: string;
-  /** Polls until the worker is stopped, and resolves once it has drained and closed everything. */
+  /**
+   * Polls until the worker is stopped, and resolves once it has drained and closed everything. An uncaught exception
+   * drains it too, and then ends the process with code 1, unless your program handles `uncaughtException` itself.
+   */
   run(): Promise<void>;
   /** Takes no new work, and resolves as `run` does. What outlasts the grace period is retried on another worker. */
   shutdown(): Promise<void>;
@@ -52,18 +85,21 @@ export interface Worker {
 
 /** Connects the agents' tools and Temporal. A fault in a definition or a connection is thrown here. */
 export async function createWorker(options: WorkerOptions): Promise<Worker> {
-  refuseUnknownSettings(options, SETTINGS, 'createWorker');
   const {
-    taskQueue = DEFAULT_TASK_QUEUE,
-    encryption = encryptionFromEnv(),
-    signals = ['SIGINT', 'SIGTERM'],
-    onApproval,
-  } = options;
-  const shutdownGraceTime = toMs(options.shutdownGrace ?? '20s', 'shutdownGrace');
-  const { namespace, ...settings } = resolveConnection(options);
+    taskQueue,
+    signals,
+    waitForServer,
+    shutdownGrace: shutdownGraceTime,
+  } = parseOptions(OPTIONS, options, 'createWorker');
+  const { encryption = encryptionFromEnv(), onApproval, onWait, onError } = options;
+  const { namespace, ...target } = resolveConnection(await withProjectServer(options));
   // A cause may quote a run.
   const warn = (message: string, cause?: unknown): void =>
-    logWarning(options.log, message, encryption ? undefined : cause);
+    writeLog(options.log, 'WARN', message, { error: encryption ? undefined : cause });
+  const logCrash = (error: unknown): void => {
+    const meta = { error: encryption ? undefined : error, stack: stackFrames(error) };
+    writeLog(options.log, 'ERROR', 'Nothing caught an exception. The worker drains, and then exits', meta);
+  };
 
   const closers: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
@@ -72,45 +108,48 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
   try {
     const tracing = options.tracing && openTracing(options.tracing, warn);
     closers.push(() => tracing?.close());
+    const release = holdSharedResources();
+    closers.push(() => release((error) => warn('A shared resource could not be closed', error)));
     const open = await openAgents(options.agents, { warn });
     closers.push(open.close);
-    const blobs = new Blobs(options.blobs ?? folderStore(), namespace, encryption);
-    const agents = new Map(
-      open.agents.map((each) => [each.agent.name, new DeployedAgent(each, { loadBlob: (id) => blobs.get(id), warn })]),
+    const blobs = new Blobs(options.blobs ?? folderStore(), namespace, encryption, (message, error) =>
+      writeLog(options.log, 'ERROR', message, { error }),
     );
+    const deploy = (agent: OpenAgent) => new DeployedAgent(agent, { loadBlob: (id) => readOwnBlob(blobs, id), warn });
+    const agents = new Map(open.agents.map((each) => [each.agent.name, deploy(each)]));
     // Just before connecting: the runtime keeps the process alive until a connection closes or fails.
     const metricsAt = installRuntime(options.log, options.health && `127.0.0.1:${await freePort()}`);
-    const connection = await NativeConnection.connect(settings).catch((error: unknown) => {
-      throw unreachable(
-        settings.address,
-        /ConnectionRefused/.test(messageOf(error)) ? 'connection refused' : messageOf(error),
-      );
-    });
+    const connection = await connect(target, waitForServer, warn);
     closers.push(() => connection.close());
 
-    let pollers: TemporalWorker[] = [];
-    const health =
-      options.health &&
-      (await serveHealth(
-        options.health,
-        probes(() => pollers, connection, metricsAt),
-      ));
-    closers.push(() => health?.close());
+    const live = new Live(options.live, encryption);
+    closers.push(() => live.close());
     const activities = createActivities({
       agents,
+      async refresh(name) {
+        const changed = await open.refresh(name);
+        if (changed) await pollers.serve(agents.set(name, deploy(changed)).values());
+      },
       blobs,
+      live,
+      fastHeartbeats: Boolean(options.fastHeartbeats),
       prompts: new Prompts(),
+      attributes: new RegisteredAttributes(),
       encrypted: Boolean(encryption),
       tracer: tracing?.tracer,
       onApproval,
+      onWait,
+      onError,
     });
     const dataConverter = dataConverterFor(encryption);
-    pollers = await createPollers(
-      agents.values(),
+    const pollers: Pollers = new Pollers(
       { connection, namespace, taskQueue, activities, dataConverter, shutdownGraceTime },
       options.tuning ?? {},
     );
-    return { healthUrl: health?.url, ...lifecycle(pollers, signals, close) };
+    const health = options.health && (await serveHealth(options.health, probes(pollers, connection, metricsAt)));
+    closers.push(() => health?.close());
+    await pollers.serve(agents.values());
+    return { healthUrl: health?.url, ...lifecycle(pollers, signals, close, logCrash) };
   } catch (error) {
     await close();
     throw error;
@@ -118,20 +157,27 @@ export async function createWorker(options: WorkerOptions): Promise<Worker> {
 }
 
 function lifecycle(
-  pollers: TemporalWorker[],
+  pollers: Pollers,
   signals: NodeJS.Signals[],
   close: () => Promise<void>,
+  logCrash: (error: unknown) => void,
 ): Omit<Worker, 'healthUrl'> {
-  const stop = (): void => {
-    for (const poller of pollers) if (poller.getState() === 'RUNNING') poller.shutdown();
-  };
+  const stop = (): void => pollers.stop();
   const poll = async (): Promise<void> => {
     // `once`, so that a second signal kills the process as usual.
     for (const signal of signals) process.once(signal, stop);
-    const results = await Promise.allSettled(pollers.map((poller) => poller.run().finally(stop)));
-    for (const signal of signals) process.off(signal, stop);
-    await close();
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    const forgetCrashes = drainOnCrash((error) => {
+      logCrash(error);
+      stop();
+      return run();
+    });
+    try {
+      await pollers.run();
+    } finally {
+      forgetCrashes();
+      for (const signal of signals) process.off(signal, stop);
+      await close();
+    }
   };
   let running: Promise<void> | undefined;
   const run = (): Promise<void> => {
@@ -149,15 +195,14 @@ function lifecycle(
   };
 }
 
-function probes(pollers: () => TemporalWorker[], connection: NativeConnection, metricsAt: string | undefined): Probes {
-  const states = (): string[] => pollers().map((poller) => poller.getState());
+function probes(pollers: Pollers, connection: NativeConnection, metricsAt: string | undefined): Probes {
   return {
     '/healthz'() {
-      if (states().includes('FAILED')) throw new Error('The worker has failed.');
+      if (pollers.states.includes('FAILED')) throw new Error('The worker has failed.');
       return 'ok\n';
     },
     async '/readyz'() {
-      if (!states().length || states().some((state) => state !== 'RUNNING'))
+      if (!pollers.states.length || pollers.states.some((state) => state !== 'RUNNING'))
         throw new Error('The worker is not polling.');
       await connection
         .withDeadline(Date.now() + 2000, () => connection.workflowService.getSystemInfo({}))

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf } from '../contracts/text';
+import { messageOf } from '../contracts/rules/text';
 
 export interface HealthOptions {
   /** 0 asks for a free one. */

@@ -1,6 +1,6 @@
 import { DefaultLogger, type LogEntry, type LogLevel, makeTelemetryFilterString, Runtime } from '@temporalio/worker';
-import { DURATIONS } from '../activities/observe';
-import { messageOf } from '../contracts/text';
+import { DURATIONS } from '../activities/telemetry/observe';
+import { messageOf } from '../contracts/rules/text';
 
 /** One line of a worker's log. `run` is the run's id, where there is one. */
 export interface LogLine {
@@ -16,7 +16,22 @@ export type LogSink = (line: LogLine) => void;
 const jsonLog: LogSink = (line) => void process.stderr.write(`${JSON.stringify(line)}\n`);
 
 /** Only these pass, since the SDK also hands the logger task tokens and whole errors. */
-const FIELDS = ['activityType', 'attempt', 'taskQueue', 'state', 'agent', 'model', 'tool', 'outcome', 'ms'];
+const FIELDS = [
+  'activityType',
+  'attempt',
+  'taskQueue',
+  'state',
+  'agent',
+  'model',
+  'tool',
+  'source',
+  'outcome',
+  'ms',
+  'stack',
+];
+
+/** The SDK warns of this for each tool that has a task queue of its own, where it is as intended. */
+const TOOL_QUEUE_WARNING = 'No workflows registered';
 
 const SECONDS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600];
 
@@ -38,8 +53,16 @@ export function installRuntime(log: LogSink | undefined, metricsAddress: string 
     useSecondsForDurations: true,
     histogramBucketOverrides: { [DURATIONS.model]: SECONDS, [DURATIONS.tool]: SECONDS },
   };
-  Runtime.install({
-    logger: new DefaultLogger('INFO', (entry) => sink(toLine(entry))),
+  const logger = new DefaultLogger('INFO', (entry) => {
+    if (entry.message.startsWith(TOOL_QUEUE_WARNING)) return;
+    try {
+      sink(toLine(entry));
+    } catch {
+      // A log that fails must not fail the work that it reports.
+    }
+  });
+  const runtime = Runtime.install({
+    logger,
     // Each worker handles the signals that it was given.
     shutdownSignals: [],
     telemetryOptions: {
@@ -47,12 +70,14 @@ export function installRuntime(log: LogSink | undefined, metricsAddress: string 
       metrics: prometheus ? { prometheus } : undefined,
     },
   });
+  // The SDK holds lines for up to 200 ms to sort them among its native ones, and a killed worker would lose them.
+  Object.assign(runtime, { logger });
   return metricsAt;
 }
 
 /** Needs no runtime. */
-export function logWarning(log: LogSink | undefined, message: string, error: unknown): void {
-  (log ?? sink)(toLine({ level: 'WARN', message, meta: { error } }));
+export function writeLog(log: LogSink | undefined, level: LogLevel, message: string, meta: object): void {
+  (log ?? sink)(toLine({ level, message, meta }));
 }
 
 function toLine({ level, message, meta = {} }: Omit<LogEntry, 'timestampNanos'>): LogLine {

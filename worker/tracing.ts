@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type * as Api from '@opentelemetry/api';
 import type * as Resources from '@opentelemetry/resources';
 import type * as Sdk from '@opentelemetry/sdk-trace';
-import type { OpenSpan, SpanStart, Tracer } from '../activities/tracer';
-import { loadPeer } from '../contracts/load-peer';
-import { messageOf } from '../contracts/text';
+import type { OpenSpan, SpanStart, Tracer } from '../activities/telemetry/tracer';
+import { messageOf } from '../contracts/rules/text';
+import { loadPeer } from '../util/load-peer';
 import type { TracingOptions } from './config';
 
 const PEERS = '@opentelemetry/api@1 @opentelemetry/sdk-trace@2 @opentelemetry/resources@2';
@@ -21,8 +21,6 @@ export function openTracing(
   { exporter, content = false, serviceName = process.env.OTEL_SERVICE_NAME || 'perdure' }: TracingOptions,
   warn: (message: string) => void,
 ): { tracer: Tracer; close(): Promise<void> } {
-  if (typeof exporter?.export !== 'function')
-    throw new Error('tracing needs an OpenTelemetry span exporter, as in { exporter: new OTLPTraceExporter() }.');
   const api = loadPeer<typeof Api>('@opentelemetry/api', 'Tracing', PEERS);
   const sdk = loadPeer<typeof Sdk>('@opentelemetry/sdk-trace', 'Tracing', PEERS);
   const resources = loadPeer<typeof Resources>('@opentelemetry/resources', 'Tracing', PEERS);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { JsonObject } from '../../contracts/json';
+import type { JsonObject } from '../../contracts/rules/json';
 import { jsonObject, type ServerFlags, withDecisionFlags } from '../options';
 import { Session } from '../session';
 

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
-import type { JsonObject } from '../../contracts/json';
-import { assertContext } from '../../contracts/limits';
-import { nearestFirst } from '../../contracts/text';
+import type { JsonObject } from '../../contracts/rules/json';
+import { assertContext } from '../../contracts/rules/limits';
+import { messageOf, nearestFirst } from '../../contracts/rules/text';
 import { type Agent, callTool, openAgents, type Tool } from '../../index';
+import { count } from '../../util/count';
+import { holdSharedResources } from '../../util/shared-resource';
+import { stackFrames } from '../../util/stack-frames';
 import { chooseAgent, loadConfig } from '../config';
 import { EXIT } from '../exit';
-import { count } from '../format';
 import { agentFlag, type ConfigFlags, configFlag, contextFlag, jsonFlag } from '../options';
 import { note, printExact, report, warn } from '../output';
 
@@ -69,7 +71,16 @@ function findTool(name: string, agents: { agent: Agent; tools: Tool[] }[]): Tool
 }
 
 async function perform(tool: Tool, input: string, flags: Flags): Promise<void> {
-  const result = await callTool(tool, input, { context: flags.context });
+  const release = holdSharedResources();
+  const result = await callTool(tool, input, {
+    context: flags.context,
+    onError: (error, { source, attempt }) =>
+      note(
+        `${tool.name} threw in ${source}, attempt ${attempt}: ${messageOf(error)}\n${stackFrames(error)}`.trim(),
+        'dim',
+      ),
+  });
+  await release((error) => warn(`A shared resource could not be closed: ${messageOf(error)}`));
   if (result.error) process.exitCode = EXIT.error;
   report(flags, result, () => {
     printExact(result.text);

@@ -10,9 +10,10 @@ import {
   readLock,
   updateLock,
 } from '../../index';
+import { count } from '../../util/count';
 import { describeAgents } from '../describe-agents';
 import { EXIT } from '../exit';
-import { count, indent } from '../format';
+import { indent } from '../format';
 import { type ConfigFlags, configFlag, jsonFlag, repeatable } from '../options';
 import { note, print, report, type Style } from '../output';
 
@@ -24,10 +25,10 @@ interface Flags extends ConfigFlags {
   force?: boolean;
 }
 
-type Finding = (LintFinding | LockFinding) & { agent?: string };
+type ReportedFinding = (LintFinding | LockFinding) & { agent?: string };
 type Audit = LintReport & { agent?: string };
 
-const COLOURS: Record<Finding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'dim' };
+const COLOURS: Record<ReportedFinding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'dim' };
 
 export function define(command: Command): void {
   const catalog = new Option('--catalog <file>', "audit a JSON list of tools, in place of the config's");
@@ -51,12 +52,13 @@ async function lint(flags: Flags, command: Command): Promise<void> {
       ? agents.map(({ agent, tools }) => ({ agent: agent.name, ...lintTools(tools, { ignore }) }))
       : [lintTools(await readCatalog(catalog), { ignore })];
   const lock = agents.length ? await checkLock(agents, flags, command) : { written: false, findings: [] };
-  const findings: Finding[] = [
+  const findings: ReportedFinding[] = [
     ...lock.findings,
     ...audits.flatMap(({ agent, findings }) => findings.map((each) => ({ agent, ...each }))),
   ];
   const costs = audits.flatMap(({ agent, costs }) => costs.map((cost) => ({ agent, ...cost })));
-  const among = (severity: Finding['severity']): number => findings.filter((each) => each.severity === severity).length;
+  const among = (severity: ReportedFinding['severity']): number =>
+    findings.filter((each) => each.severity === severity).length;
   if (among('error')) process.exitCode = EXIT.error;
 
   report(flags, { findings, costs, lockWritten: lock.written }, () => {

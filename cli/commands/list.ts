@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { RunPhase } from '../../client';
-import { clip } from '../../contracts/text';
-import { formatTime } from '../format';
+import { clip } from '../../contracts/rules/text';
+import { formatDollars, formatLabels, formatTime, formatWaits } from '../format';
 import { type ServerFlags, withServerFlags } from '../options';
 import { note, oneLine, printTable, report } from '../output';
 import { type RecentFlags, recentRuns, withRecentFlags } from '../recent-runs';
@@ -28,13 +28,16 @@ async function list(flags: ServerFlags & RecentFlags): Promise<void> {
   report(flags, runs, () => {
     if (!runs.length) return note('No runs.');
     printTable(
-      ['RUN', 'AGENT', 'STATUS', 'ENDED', 'TASK'],
-      runs.map(({ id, agent, status, endedAt, task }) => [
+      ['RUN', 'AGENT', 'STATUS', 'ENDED', 'TASK', 'COST', 'LABELS', 'WAITS ON'],
+      runs.map(({ id, agent, status, endedAt, task, usage, labels, waitingOn }) => [
         id,
         agent,
         status,
         endedAt ? formatTime(endedAt) : '-',
         clip(oneLine(task), 50),
+        usage ? formatDollars(usage.dollars) : '-',
+        formatLabels(labels),
+        formatWaits(waitingOn, 100) ?? '',
       ]),
     );
   });

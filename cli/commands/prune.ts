@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
-import { formatBytes } from '../../contracts/sizes';
+import { formatBytes } from '../../contracts/rules/sizes';
 import { folderStore } from '../../index';
+import { count } from '../../util/count';
 import { pruneBlobs } from '../../worker';
-import { count } from '../format';
+import { findConfig } from '../config';
 import { duration, type ServerFlags, withServerFlags } from '../options';
 import { print, report } from '../output';
 import { Session } from '../session';
@@ -20,7 +21,8 @@ export function define(command: Command): void {
 
 async function prune(flags: Flags): Promise<void> {
   const { olderThan, dryRun = false } = flags;
-  const { client, config } = await Session.open(flags);
+  // Only the config knows the store.
+  const { client, config } = await Session.open(flags, { config: await findConfig(flags) });
   const pruned = await pruneBlobs({ client, blobs: config?.blobs ?? folderStore(), olderThan, dryRun });
   const amount = `${count(pruned.deleted, 'stored result')} (${formatBytes(pruned.bytes)})`;
   report(flags, { ...pruned, dryRun }, () =>

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import type { ToolSummary } from '../../contracts/plan';
-import { clip } from '../../contracts/text';
+import { clip } from '../../contracts/rules/text';
+import type { ToolSummary } from '../../contracts/wire/plan';
 import { type EvalQuery, evaluateRouter, lexicalRouter, type Router, readCatalog, readEvalFile } from '../../index';
+import { count } from '../../util/count';
 import { chooseAgent } from '../config';
 import { describeAgents } from '../describe-agents';
-import { count } from '../format';
 import { agentFlag, type ConfigFlags, configFlag, jsonFlag, wholeNumber } from '../options';
 import { note, oneLine, print, printTable, report } from '../output';
 

@@ -1,17 +1,24 @@
 import type { Command } from 'commander';
-import { count, formatMs } from '../format';
-import { type ServerFlags, withServerFlags } from '../options';
+import { count } from '../../util/count';
+import { rewriteFirst, Tally, type ToolStats } from '../../util/tool-stats';
+import { printCostByLabel } from '../cost-by-label';
+import { formatMs } from '../format';
+import { notBlank, type ServerFlags, withServerFlags } from '../options';
 import { note, print, printTable, report, warn } from '../output';
 import { type RecentFlags, recentRuns, withRecentFlags } from '../recent-runs';
 import { hasLoaded, Session } from '../session';
-import { rewriteFirst, Tally, type ToolStats } from '../tool-stats';
 
 export function define(command: Command): void {
+  command.option('--by <label>', 'total the cost of all runs for each value of this label', notBlank);
   withServerFlags(withRecentFlags(command)).action(stats);
 }
 
-async function stats(flags: ServerFlags & RecentFlags): Promise<void> {
+async function stats(flags: ServerFlags & RecentFlags & { by?: string }, command: Command): Promise<void> {
   const session = await Session.open(flags);
+  if (flags.by !== undefined) {
+    const limit = command.getOptionValueSource('limit') === 'default' ? Number.POSITIVE_INFINITY : flags.limit;
+    return printCostByLabel(flags, flags.by, await recentRuns(session, { ...flags, limit }));
+  }
   const runs = await recentRuns(session, flags);
   const agentOf = new Map(runs.map(({ id, agent }) => [id, agent]));
   const tally = new Tally();

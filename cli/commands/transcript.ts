@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Message } from '../../client';
-import { callsIn, textOf } from '../../contracts/conversation';
-import { outcomeText } from '../../contracts/outcome';
-import { count, indent } from '../format';
+import { callsIn, fileNames, textOf } from '../../contracts/wire/conversation';
+import { outcomeText } from '../../contracts/wire/outcome';
+import { count } from '../../util/count';
+import { indent } from '../format';
 import { type ServerFlags, withServerFlags } from '../options';
 import { oneLine, print, report, toJson } from '../output';
 import { Session } from '../session';
@@ -14,7 +15,9 @@ export function define(command: Command): void {
 async function transcript(id: string, flags: ServerFlags): Promise<void> {
   const session = await Session.open(flags);
   const run = session.client.get(id);
-  const messages = await session.withConversation(run, () => run.transcript());
+  const messages = await ((await run.describe()).recorded
+    ? run.transcript()
+    : session.withConversation(run, () => run.transcript()));
   report(flags, messages, () => printMessages(messages));
 }
 
@@ -35,6 +38,8 @@ function printMessages(messages: Message[]): void {
     if (message.role === 'user') print(message.note ? 'Perdure' : 'User', 'bold');
     else print(`${message.error ? 'Error' : 'Result'} of ${tools.get(message.call)}`, message.error ? 'red' : 'green');
     print(indent(message.role === 'user' ? message.text : outcomeText(message)));
+    if (message.role === 'user' && message.files)
+      print(indent(`(attached: ${oneLine(fileNames(message.files).join(', '))})`), 'dim');
     if (message.images?.length) print(indent(`(${count(message.images.length, 'image')})`), 'dim');
   }
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RunEvent } from '../../client';
-import { howToDecide } from '../ask-approval';
+import { howToEnd } from '../describe-wait';
 import { EXIT, exit, interruption } from '../exit';
 import { follow } from '../follow';
 import { type ServerFlags, wholeNumber, withServerFlags } from '../options';
@@ -28,7 +28,8 @@ async function watch(id: string, flags: Flags): Promise<void> {
     cursor = event.cursor;
     if (flags.json) print(toJson(event));
     else progress.show(event);
-    if (!flags.json && event.type === 'approval') progress.line(howToDecide(session, { run: id, id: event.id }), 'dim');
+    if (!flags.json && (event.type === 'approval' || event.type === 'wait'))
+      progress.line(howToEnd(session, { ...event, input: undefined, run: id }), 'dim');
   }
   // Nobody reads any more.
   process.stdout.once('error', () => void exit());

@@ -9,8 +9,8 @@ const source = (...tools) => {
 };
 
 test.each([
-  [{ name: 'two words' }, /a name must be/],
-  [{ model: 'claude-sonnet-5-6' }, /anthropic\(\) or openai\(\)/],
+  [{ name: 'two words' }, /name must be/],
+  [{ model: 'claude-sonnet-5-6' }, /model must be a model, as in anthropic\(/],
   [{ tools: [tool('pay'), tool('pay', { version: 2 })] }, /two tools are named pay.*retired/],
   [{ tools: [tool('pay')], retired: [tool('pay')] }, /pay has version 1 twice/],
   [{ tools: [tool('read_result')] }, /read_result is the name of a built-in tool/],
@@ -20,7 +20,9 @@ test.each([
   [{ limits: { turns: 0 } }, /limits.turns must be a number above 0/],
   [{ limits: { time: 'soon' } }, /limits.time.*no duration/],
   [{ onInvalidCall: 'ignore' }, /onInvalidCall must be/],
-  [{ onInvalidCall: {} }, /a model must be made/],
+  [{ onInvalidCall: {} }, /onInvalidCall.repairWith must be a model/],
+  [{ routing: { pined: [] } }, /routing.pined is no setting. The nearest are pinned/],
+  [{ routing: { k: 0 } }, /routing.k must be a whole number from 1 to 100/],
   [{ inlineBytes: 5_000_000 }, /inlineBytes must be a whole number from 1000 to 524288/],
   [{ instructions: 'x'.repeat(600_000) }, /instructions is .* over the limit of 512 KiB/],
   [{ output: z.date() }, /output/],

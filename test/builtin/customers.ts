@@ -10,7 +10,25 @@ export const CUSTOMERS = `
     (4, 'New York', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
   CREATE TABLE visits (id integer PRIMARY KEY, day text);
   INSERT INTO visits VALUES (1, '2024-02-29'), (2, '2024-03-01T01:30:00.5+02:00'), (3, '2999-12-31 10:00'),
-    (4, '2023-02-29'), (5, '2024-04-31'), (6, 'now'), (7, ''), (8, NULL), (9, '12345'), (10, '2024-01-01 25:00')`;
+    (4, '2023-02-29'), (5, '2024-04-31'), (6, 'now'), (7, ''), (8, NULL), (9, '12345'), (10, '2024-01-01 25:00');
+  CREATE TABLE imported (id integer PRIMARY KEY, price text, qty text, zip text, cost text, due text);
+  INSERT INTO imported VALUES (1, '9', '2', '02134', '$1,200', '03/01/2025'), (2, '20.50', '10', '2134', '5', '01/02/2026'),
+    (3, '100.00', '300', '10001', '7', ''), (4, '', '', '', '', ''), (5, ' -3 ', '1', NULL, '12,50', NULL);
+  CREATE VIEW many AS WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 150)
+    SELECT n, n % 2 AS parity FROM counter`;
+
+/** Clauses on a table whose numbers are text, as an import of CSV makes them. */
+export const IMPORTED_MATCHES: [string, number[]][] = [
+  ['price < 100', [1, 2, 5]],
+  [`price < '100'`, [1, 2, 5]],
+  ['10 <= price', [2, 3]],
+  ['price BETWEEN 5 AND 50', [1, 2]],
+  ['price = 100 OR price IN (20.5)', [2, 3]],
+  ['price > qty', [1, 2]],
+  ['price / qty = 4.5 OR abs(price) = 3', [1, 5]],
+  ['zip = 02134', [1]],
+  [`zip = '2134'`, [2]],
+];
 
 export const FIRST_CUSTOMER = {
   id: 1,

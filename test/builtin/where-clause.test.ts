@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import Database from 'libsql';
+import { z } from 'zod';
+import { compareLock, defineTool, readLock, updateLock } from '../../index';
 import { databaseSearchTool } from '../../tools/builtin';
 import type { Tool } from '../../tools/tool';
 import { open, refusal } from './call';
@@ -82,6 +84,38 @@ test('any run of tokens gets a verdict, never an exception', async () => {
   const clauses = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((tokens) => tokens.join(' '));
   const verdict = async (query: string) => /^(query: |$)/.test(await refusal(tool, { query }));
   await fc.assert(fc.asyncProperty(clauses, verdict), { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  ['spnd DESC', 'The nearest is spend'],
+  ['Plan Name', 'needs double quotes'],
+  ['spend; DROP TABLE customers', 'Give only columns'],
+  ['(SELECT 1)', 'Give only columns'],
+  ['1', 'Give only columns'],
+  ['spend,', 'Give only columns'],
+  ['extra', 'has no order'],
+])('refuses the order %s', async (order_by, reason) => {
+  expect(await refusal(tool, { query: 'true', order_by })).toMatch(new RegExp(`^order_by: .*${reason}`));
+});
+
+test("the first release's contract is still met, so its open runs go on", async () => {
+  const first = defineTool({
+    name: tool.name,
+    description: 'Finds rows.',
+    input: z.object({
+      query: z
+        .string()
+        .max(10_000)
+        .regex(/^[^\0]*$/),
+      limit: z.int().min(1).max(100).default(10),
+    }),
+    output: z.object({ results: z.array(z.record(z.string(), z.unknown())) }),
+    run: () => ({ results: [] }),
+  });
+  const path = join(folder, 'perdure.lock.json');
+  await updateLock([{ agent: 'a', tools: [first], retired: [] }], { path });
+  const findings = compareLock(await readLock(path), [{ agent: 'a', tools: [tool], retired: [] }]);
+  expect(findings.map(({ rule }) => rule)).toEqual(['compatible-change']);
 });
 
 test('the limit is from 1 to 100, and 10 by default', async () => {

@@ -1,7 +1,7 @@
 import Ajv from 'ajv/dist/2020';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { breakingChanges } from '../../tools/catalog/breaking-changes';
+import { breakingChanges } from '../../tools/lock/breaking-changes';
 
 const schema = (value) => z.toJSONSchema(z.object({ a: value }));
 const changes = (before, after, side = 'input') => breakingChanges(schema(before), schema(after), side);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { lintTools } from '../../tools/catalog/lint-tools';
-import { readCatalog } from '../../tools/catalog/read-catalog';
-import { defineTool } from '../../tools/define-tool';
+import { defineTool } from '../../tools/define/define';
+import { lintTools } from '../../tools/lint/lint-tools';
+import { readCatalog } from '../../tools/lint/read-catalog';
 import { scratchFile } from './scratch';
 
 const tool = (changes) =>

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { compareLock, updateLock } from '../../tools/catalog/compare-lock';
-import { readLock } from '../../tools/catalog/lock-file';
-import { defineTool } from '../../tools/define-tool';
+import { defineTool } from '../../tools/define/define';
+import { compareLock, updateLock } from '../../tools/lock/compare-lock';
+import { readLock } from '../../tools/lock/lock-file';
 import { scratchFile } from './scratch';
 
 // Users have files like this one. It must stay readable, so never regenerate it.

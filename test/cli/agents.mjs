@@ -20,7 +20,7 @@ function tool(name, input, run, more = {}) {
 
 const tools = [
   tool('add', { a: z.number(), b: z.number() }, ({ a, b }) => a + b),
-  tool('pay', { cents: z.int() }, ({ cents }) => `paid ${cents}`, { effect: 'once', needsApproval: true }),
+  tool('pay', { cents: z.int() }, ({ cents }) => `paid ${cents}`, { effect: 'once', needsApproval: () => true }),
   tool('big', {}, () => 'x'.repeat(200_000)),
   tool('gate', { file: z.string() }, async ({ file }, { signal }) => {
     while (!existsSync(file)) await sleep(25, undefined, { signal });
@@ -30,6 +30,14 @@ const tools = [
     if (attempt === 1) throw new ToolError('503 from upstream', { retryAfter: '1s' });
     return 'ok';
   }),
+  tool(
+    'lossy',
+    {},
+    () => {
+      throw new Error('The line went dead.');
+    },
+    { effect: 'once' },
+  ),
   tool('sloppy', {}, (_, { context }) => {
     console.log('chatter from a tool');
     void Promise.reject(new Error('nobody awaited this'));

@@ -58,6 +58,20 @@ test('index embeds in batches, with the key from the environment', async () => {
   expect(requests).toEqual(Array(2).fill(['Bearer dummy', 1]));
 });
 
+test('index fails with the reason when nothing can be read, and prints warnings', async () => {
+  const project = new Project({ 'docs/.DS_Store': 'x', 'docs/old.doc': 'x' });
+  for (const flags of [[], ['--json']])
+    expect(await project.cli('index', 'docs', ...flags)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Nothing in docs could be read. old.doc: Its type is not indexed'),
+    });
+  project.write({ 'docs/a.md': '---\ntitle: Refunds: how they work\n---\nBy card.' });
+  expect(await project.cli('index', 'docs')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Warning for a.md.*1 added/s),
+  });
+});
+
 test('index builds what search_documents reads, and names what it skipped', async () => {
   const project = new Project({
     'docs/limits.md': '# Limits\nA token bucket refills steadily.',

@@ -22,7 +22,7 @@ test.each([
   [
     'has an unknown key',
     { 'perdure.config.mjs': `${AGENT}export default { agents: [a], blob: 1 };` },
-    /unknown key "blob".*: blobs/,
+    /blob is no setting. The nearest are blobs/,
   ],
   [
     'has a path for a store',

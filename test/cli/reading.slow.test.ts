@@ -9,7 +9,7 @@ test('the temporary worker of a reading command leaves an open run unharmed', as
   let release: () => void;
   const replies = project.api.script('scripted', async ({ turn }) => {
     if (turn === 0) await new Promise<void>((resolve) => (release = resolve));
-    return [add, call('pay', { cents: 5 })][turn] ?? { text: 'Done.' };
+    return [call('pay', { cents: 5 }), add][turn] ?? { text: 'Done.' };
   });
   const run = await client.start('helper', { id: 'open', task: 'Add and pay' });
   const first = await project.worker();
@@ -20,7 +20,7 @@ test('the temporary worker of a reading command leaves an open run unharmed', as
   expect((await drained).code).toBe(0);
 
   expect((await project.cli('transcript', 'open')).stdout).toBe(
-    'User\n  Add and pay\nModel, turn 1\n  → add {"a":1,"b":2}\n',
+    'User\n  Add and pay\nModel, turn 1\n  → pay {"cents":5}\n',
   );
   const { pendingActivities } = (await client.temporal.workflow.getHandle('open').describe()).raw;
   expect(pendingActivities).toMatchObject([

@@ -31,12 +31,15 @@ test.each([
 
 test('a task from Windows arrives as it was meant, and its id never starts a second run', async () => {
   expect((await project.pipe('\ufeffCafé\r\nnow\r\n', 'run', '--id', 'piped')).stdout).toBe('Heard: Café\nnow\n');
-  const again = await project.cli('run', '--id', 'piped', 'Something else');
+  const again = await project.cli('run', '--id', 'piped', 'Café\nnow');
   expect(again).toMatchObject({
     code: 0,
     stdout: 'Heard: Café\nnow\n',
     stderr: expect.stringContaining('keeps its own task'),
   });
+  const next = await project.cli('run', '--id', 'piped', 'Something else');
+  expect(next).toMatchObject({ code: 0, stdout: 'Heard: Something else\n' });
+  expect(next.stderr).not.toContain('Café');
 });
 
 test('a run is picked up after Ctrl-C and after kill -9, and its fork leaves it alone meanwhile', async () => {
@@ -108,4 +111,23 @@ test('with no terminal, it says how to decide from elsewhere and waits', async (
     stdout: expect.stringMatching(/with edited arguments.*denied by .*Not now.*\nAll done\./s),
   });
   expect(project.ran('asked', 'pay').map(({ args }) => args.cents)).toEqual([10, 3]);
+});
+
+test('a long message that begins as the task did is a new message', async () => {
+  const ask = (question) => project.json('run', '--id', 'long', `${'Be brief. '.repeat(30)}${question}`);
+  expect([await ask('One?'), await ask('One?'), await ask('Two?')]).toMatchObject([
+    { turns: 1 },
+    { turns: 1 },
+    { turns: 2, text: expect.stringContaining('Two?') },
+  ]);
+});
+
+test('a task that a guardrail has changed is still known when its command is repeated', async () => {
+  project.write({
+    'guarded.mjs': `import { anthropic, defineAgent } from 'perdure';
+const guardrails = { message: (text) => ({ replace: text.replace('4242', '****') }) };
+export default { agents: [defineAgent({ name: 'guarded', model: anthropic('scripted'), guardrails })] };`,
+  });
+  const run = () => project.json('run', '--id', 'guarded', '--config', 'guarded.mjs', 'Card 4242');
+  expect([await run(), await run()]).toMatchObject(Array(2).fill({ text: 'Heard: Card ****', turns: 1 }));
 });

@@ -41,8 +41,8 @@ export class Project {
     return this;
   }
 
-  launch(program, args) {
-    const child = spawn(program, args, { cwd: this.dir, env: this.env });
+  launch(program, args, cwd = this.dir) {
+    const child = spawn(program, args, { cwd, env: this.env });
     afterFile(() => child.kill('SIGKILL'));
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])
@@ -69,6 +69,8 @@ export class Project {
   }
 
   cli = (...args) => this.pipe('', ...args);
+
+  cliIn = (folder, ...args) => this.launch(process.execPath, [BIN, ...args], this.path(folder)).done;
 
   async json(...args) {
     const { code, stdout, stderr } = await this.cli(...args, '--json');

@@ -10,10 +10,10 @@ test('help lists every command, as the manual does, and loads none', async () =>
   expect(code).toBe(0);
   expect(stderr).toContain('commander');
   expect(stderr).not.toMatch(/commands\/|@temporalio|zod|jiti/);
-  const manual = readFileSync(join(ROOT, 'docs/cli.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/reference/cli.md'), 'utf8');
   for (const file of readdirSync(join(ROOT, 'cli/commands'))) {
     expect(stdout).toContain(`\n  ${file.slice(0, -3)} `);
-    expect(manual).toContain(`| \`${file.slice(0, -3)}`);
+    expect(manual).toContain(`### \`perdure ${file.slice(0, -3)}`);
   }
 });
 

@@ -6,22 +6,23 @@ const recorded = (events) => events.filter(({ seq }) => seq);
 const brief = (events) => events.map(({ type, tool }) => (tool ? `${type} ${tool}` : type));
 
 test('events come in order, and resume from any cursor across rollovers and a follow-up', async () => {
-  const tools = [tool('a'), tool('b', { needsApproval: true })];
+  const live = [];
+  const afterApproval = () => until(() => live.some(({ type }) => type === 'approval'));
+  const tools = [tool('a', { run: afterApproval }), tool('b', { needsApproval: true })];
   const served = agent([calls(call('a'), call('b')), call('a', { n: 'x' }), done, done], {
     tools,
     rollover: { events: 1 },
   });
   const { run, client } = await rig.start(served);
-  const live = [];
   for await (const event of run.events()) {
     live.push(event);
-    if (event.type === 'approval') await run.approve(event.id, { by: 'operator' });
+    if (event.type === 'finished') await run.approve((await run.approvals())[0].id, { by: 'operator' });
   }
   expect(brief(recorded(live))).toEqual([
-    ...['message', 'reply', 'call a', 'call b', 'approval b', 'decision b', 'outcome a', 'outcome b'],
+    ...['message', 'reply', 'call a', 'call b', 'approval b', 'finished a', 'decision b', 'outcome a', 'outcome b'],
     ...['reply', 'call a', 'outcome a', 'reply', 'end'],
   ]);
-  expect(recorded(live)[10]).toMatchObject({ turn: 2, error: 'VALIDATION_FAILED', invalidFields: ['n'], attempts: 0 });
+  expect(recorded(live)[11]).toMatchObject({ turn: 2, error: 'VALIDATION_FAILED', invalidFields: ['n'], attempts: 0 });
   const executions = await historiesOf(client, run.id);
   expect(executions).toHaveLength(3);
 
@@ -42,7 +43,7 @@ test('events come in order, and resume from any cursor across rollovers and a fo
     const events = await collect(run.events());
     return events[0].type === 'gap' && events;
   });
-  expect(left.slice(1)).toEqual(all.slice(8));
+  expect(left.slice(1)).toEqual(all.slice(9));
 });
 
 test('a retry shows while the call is open, and a watcher can stop at the present or on a signal', async () => {

@@ -19,6 +19,7 @@ test('closing a client in an outage fails its requests, and not the process', as
   await sleep(300);
   await client.close();
   expect((await waits).map(({ status }) => status)).toEqual(['rejected', 'rejected', 'rejected']);
+  await expect(client.hasWorker()).rejects.toThrow(/shut down/);
 });
 
 test('a request that is aborted in an outage is not sent when the server is back', async () => {

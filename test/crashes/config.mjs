@@ -6,6 +6,13 @@ const tools = [
   outsideTool('work', { retry: { maximumAttempts: 5 } }),
   outsideTool('checked', { checks: true }),
   outsideTool('gate', { needsApproval: true }),
+  outsideTool('fatal', { input: z.object({ id: z.string().refine((id) => id !== 'poison' || process.exit(9)) }) }),
+  outsideTool('stray', {
+    run: () =>
+      void setTimeout(() => {
+        throw new Error('nobody catches this');
+      }),
+  }),
   outsideTool('send', { effect: 'once' }),
   outsideTool('pay', { effect: 'once', key: ({ id }) => id, reconciles: true }),
 ];

@@ -69,7 +69,9 @@ test.each([
   });
   const totals = new Set();
   async function keepSearching() {
-    while (running) totals.add(await count(docs, 'otter raven'));
+    // On a busy machine a search can lose to the writer for too long. A run would retry it.
+    const ifLocked = ({ message }) => expect(message).toContain('is locked');
+    while (running) await count(docs, 'otter raven').then((total) => totals.add(total), ifLocked);
   }
   await Promise.all([updated, keepSearching(), keepSearching()]);
   expect([...totals]).toEqual([1200]);

@@ -7,6 +7,8 @@ const SAVED_AS = {
   bom: (text) => `\ufeff${text}`,
   crlf: (text) => text.replaceAll('\n', '\r\n'),
   cr: (text) => text.replaceAll('\n', '\r'),
+  utf16le: (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  utf16be: (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   nfd: (text) => text.normalize('NFD'),
 };
 
@@ -32,7 +34,8 @@ test('a file that is not UTF-8 is skipped, and what it held before stays', async
   const files = {
     'stray.md': Buffer.concat([Buffer.from('Maße'), Buffer.from([0x92])]),
     'latin.txt': Buffer.from('A café.', 'latin1'),
-    'wide.html': Buffer.from('\ufeff<p>otter', 'utf16le'),
+    'undeclared.html': Buffer.from('<p>A café.', 'latin1'),
+    'talks-of-html.md': Buffer.from('<meta charset="windows-1252"> café', 'latin1'),
     'wide-bare.txt': Buffer.from('otter', 'utf16le'),
   };
   docs.write(files);
@@ -63,7 +66,8 @@ test('what cannot be indexed is listed with its cause, and the rest goes in', as
     'picture.txt': Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'),
     'huge.txt': '',
     'deep.html': '<div>'.repeat(20_000),
-    'sheet.xlsx': 'x',
+    'sheet.xls': 'x',
+    '~$open.docx': 'x',
     '.git/config.md': 'otter',
     'node_modules/x/readme.md': 'otter',
   });
@@ -89,7 +93,8 @@ test('what cannot be indexed is listed with its cause, and the rest goes in', as
     'picture.txt': because('binary'),
     'pipe.txt': because('pipe'),
     'self.md': because('loop'),
-    'sheet.xlsx': because('type'),
+    'sheet.xls': because('type'),
+    '~$open.docx': because('lock file'),
   });
   const { results } = await docs.search('otter');
   expect(results.map(({ source, content }) => [source, content])).toEqual([

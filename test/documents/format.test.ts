@@ -34,6 +34,12 @@ test('an index of format 1 is searched and updated', async () => {
   expect(await docs.sources('otter')).toEqual(['new.md']);
 });
 
+test('an update reads again the files whose reader has changed, once', async () => {
+  const docs = released();
+  expect(await docs.update({ embeddings })).toMatchObject({ updated: 2, unchanged: 2, chunks: 5 });
+  expect(await docs.update({ embeddings })).toMatchObject({ updated: 0, unchanged: 4 });
+});
+
 test("today's terms are those that format 1 stored", () => {
   const rows = new Database(released().index)
     .prepare('SELECT content, terms FROM chunks JOIN chunk_terms ON chunk_terms.rowid = id')

@@ -1,4 +1,4 @@
-import { collection, reasons } from './support';
+import { collection } from './support';
 
 async function read(text) {
   const docs = collection({ 'a.md': text });
@@ -36,7 +36,22 @@ test.each([
   expect((await read(text)).result.content).toContain('otter');
 });
 
-test('broken front matter is reported with its line', async () => {
-  const { report } = await read('---\ntags: [a]\ntitle: Otters: a guide\n---\notter');
-  expect(reasons(report)['a.md']).toMatch(/front matter.*line 3.*quotes/);
+test.each([
+  '---\ntags: [a, b]\ntitle: Refunds: how they work\n---\n',
+  '---\ntags:\n- a\n- b\ntitle: Refunds: how they work\ndate: 2025-01-01\n---\n',
+  '---\ntitle: "Refunds: how they work"\ntags: [a, b\n---\n',
+  '+++\ntags = ["a", "b"]\ntitle = Refunds: how they work\n+++\n',
+])('%j is not valid, and is indexed with a warning', async (head) => {
+  const { report, result } = await read(`${head}otter`);
+  expect(result).toMatchObject({ content: 'otter', metadata: { title: 'Refunds: how they work', tags: ['a', 'b'] } });
+  expect(report).toMatchObject({
+    skipped: [],
+    warnings: [{ path: 'a.md', message: expect.stringMatching(/front matter.*quotes/) }],
+  });
+});
+
+test('a warning names the line, and what gave no field stays as text', async () => {
+  const { report, result } = await read('---\ntags: [a]\nNote: otter: a guide\n---\nMore.');
+  expect(report.warnings[0].message).toContain('line 3');
+  expect(result.content).toBe('Note: otter: a guide\n\nMore.');
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import Database from 'libsql';
 import { indexDocuments } from '../../tools/builtin/documents/index-documents';
 import { documentSearchTool } from '../../tools/builtin/documents/search-tool';
 
@@ -47,6 +48,22 @@ export function collection(files = {}) {
     search: (args) => call(tool, args),
     sources: async (args) => (await call(tool, args)).results.map(({ source }) => source),
   };
+}
+
+/** The chunks that an index holds, in the order of their files. */
+export function storedChunks({ index }) {
+  const db = new Database(index);
+  const rows = db.prepare('SELECT path, heading, page, content FROM chunks ORDER BY path, position').all();
+  db.close();
+  return rows;
+}
+
+/** Indexes one file, and gives the report with the file's chunks. */
+export async function indexFile(name, content) {
+  const docs = collection({ [name]: content });
+  const report = await docs.update();
+  const chunks = storedChunks(docs);
+  return { docs, report, chunks, texts: chunks.map(({ content }) => content), reason: report.skipped[0]?.reason };
 }
 
 /** Runs `body` in a process of its own, with the built `indexDocuments` and the collection's `folder` and `index`. */

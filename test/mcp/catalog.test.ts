@@ -9,6 +9,32 @@ test('follows pages, and stops at a repeated cursor', async () => {
   expect(server.received('tools/list')).toBe(3);
 });
 
+test('an empty cursor is followed', async () => {
+  const pages = { 0: { tools: [listed('a')], nextCursor: '' }, '': { tools: [listed('b')], nextCursor: null } };
+  expect((await scripted({ pages })).names).toEqual(['a', 'b']);
+});
+
+test.each([
+  [{ $ref: '#/$defs/none', description: 'A.' }, { description: 'A.' }],
+  [{ $ref: 'other.json' }, {}],
+  [{ type: 'int', minimum: null, enum: [] }, { type: 'integer' }],
+  [{ type: 'any', examples: 'x' }, {}],
+  [{ type: 'string', pattern: '(', description: null }, { type: 'string' }],
+  ['string', { type: 'string' }],
+])('the sloppy field %j is read as %j', async (a, expected) => {
+  const inputSchema = { type: 'object', properties: { a, b: { type: 'string', required: true } }, required: null };
+  const server = await scripted({
+    tools: [listed('t', { inputSchema, outputSchema: { $dynamicRef: '#a' } }), { name: 'bare' }],
+  });
+  expect(server.names).toEqual(['bare', 't']);
+  expect(server.tool('t').inputSchema).toEqual({
+    type: 'object',
+    properties: { a: expected, b: { type: 'string' } },
+    required: ['b'],
+  });
+  expect(await server.tool('t').parseInput({})).toMatchObject({ errors: [{ field: 'b' }] });
+});
+
 test('adapted names are valid, distinct, mapped back, and the same whatever else is listed', async () => {
   const names = ['a.b', 'a/b', 'a_b', 'x'.repeat(200), `${'x'.repeat(200)}y`, '検索', 'read_result', 'constructor'];
   const server = await scripted({ tools: names.map((name) => listed(name)) });
@@ -23,15 +49,11 @@ test('adapted names are valid, distinct, mapped back, and the same whatever else
 test('each unusable tool is left out with a warning, and the rest work', async () => {
   const field = (a) => ({ inputSchema: { type: 'object', properties: { a } } });
   const bad = [
-    listed('dangling', field({ $ref: '#/$defs/none' })),
-    listed('remote', field({ $ref: 'other.json' })),
-    listed('type', field({ type: 'text' })),
-    listed('pattern', field({ type: 'string', pattern: '(' })),
     listed('deep', field(Array.from({ length: 200 }).reduce((items) => ({ type: 'array', items }), {}))),
     listed('list', { inputSchema: { type: 'array' } }),
     listed('huge', { description: 'x'.repeat(300_000) }),
     listed('task', { execution: { taskSupport: 'required' } }),
-    { name: 'bare\u001b[2J' },
+    listed('dynamic\u001b[2J', field({ $dynamicRef: '#a' })),
     listed('twin', READ),
   ];
   const server = await scripted({
@@ -45,8 +67,7 @@ test('each unusable tool is left out with a warning, and the rest work', async (
 
 test.each([
   [{ tools: { look: { key: () => 'k' } } }, 'the settings for look: key is used only by run-once tools'],
-  [{ tools: { look: { settle: '1s' } } }, "the settings for look: settle needs effect: 'once'"],
-  [{ tools: { look: { name: 'a b' } } }, 'a name must be'],
+  [{ tools: { look: { settle: '1s' } } }, 'the settings for look: settle is used only by run-once tools'],
   [{ tools: { look: { name: 'put' } } }, 'two tools are named put'],
   [{ needsApproval: 'yes' }, 'needsApproval must be'],
 ])("a mistake in the user's settings stops the start: %j", async (options, message) => {
@@ -94,8 +115,9 @@ test.each([
   [{ command: 'x', headers: {} }, /headers is no setting/],
   [{ url: 'localhost:3000' }, /must start with http/],
   [{ url: 'http://me:hunter22@127.0.0.1:1' }, /^(?!.*hunter22).*Authorization header/],
+  [{ command: 'x', tools: { a: { name: 'a b' } } }, /tools\.a\.name must be/],
   [{ command: 'x', timeout: 'soon' }, /no duration/],
-  [{ command: 'x', tools: { a: { needApproval: true } } }, /tools\.a: needApproval is no setting.*needsApproval/],
+  [{ command: 'x', tools: { a: { needApproval: true } } }, /tools\.a\.needApproval is no setting.*needsApproval/],
 ])('refuses the options %j', (options, message) => {
   expect(() => mcpTools({ name: 'test', ...options })).toThrow(message);
 });

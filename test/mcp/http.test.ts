@@ -5,12 +5,13 @@ import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { createMcpHandler, McpServer, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { assertValidHeaders } from '../../tools/mcp/header-fields';
 import { cleanups, failure, open, READ } from './servers';
 
 const headers = { Authorization: 'Bearer sk-very-secret' };
 
 /** The official server SDK on loopback. `state.onCall` answers a `tools/call` in its place. */
-async function serve({ modern = false } = {}) {
+async function serve({ modern = false, stale = 404 } = {}) {
   const state = { sessions: new Map(), calls: 0, writes: 0, onCall: undefined };
   const build = () => {
     const server = new McpServer({ name: 'ledger', version: '1' });
@@ -24,7 +25,7 @@ async function serve({ modern = false } = {}) {
   };
   const withSessions = async (request) => {
     const id = request.headers.get('mcp-session-id');
-    if (id) return state.sessions.get(id)?.handleRequest(request) ?? new Response('Unknown session', { status: 404 });
+    if (id) return state.sessions.get(id)?.handleRequest(request) ?? new Response('No', { status: stale });
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (made) => state.sessions.set(made, transport),
@@ -39,7 +40,8 @@ async function serve({ modern = false } = {}) {
     const body = (await text(request)) || undefined;
     if (given.authorization !== headers.Authorization)
       return response.writeHead(401).end(`Unknown ${given.authorization}`);
-    if (body?.includes('tools/call') && ++state.calls && state.onCall) return state.onCall(response);
+    if (body?.includes('tools/call') && ++state.calls && state.onCall)
+      return state.onCall(response, JSON.parse(body).id);
     const answer = await handle(new Request(url, { method, headers: given, body }));
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).flushHeaders();
     for await (const chunk of answer.body ?? []) response.write(chunk);
@@ -64,13 +66,16 @@ test.each([false, true])('calls tools, on the newest protocol: %s', async (moder
   expect(state.sessions.size).toBe(0);
 });
 
-test('after a session expires, a write is sent once, on a new one', async () => {
-  const { state, url } = await serve();
-  const server = await open({ url, headers });
-  state.sessions.clear();
-  await Promise.all([server.call('add'), server.call('add')]);
-  expect([state.calls, state.writes, state.sessions.size]).toEqual([2, 2, 1]);
-});
+test.each([404, 400, 401, 503])(
+  'after a session expires with %i, a write is sent once, on a new one',
+  async (stale) => {
+    const { state, url } = await serve({ stale });
+    const server = await open({ url, headers });
+    state.sessions.clear();
+    await Promise.all([server.call('add'), server.call('add')]);
+    expect([state.calls, state.writes, state.sessions.size]).toEqual([2, 2, 1]);
+  },
+);
 
 test('a read that meets an expired session is retryable, and its retry works', async () => {
   const { state, url } = await serve();
@@ -90,7 +95,8 @@ test.each([
   ],
   ['a 502', (response) => response.writeHead(502).end('sk-very-secret'), { name: 'Error' }],
   ['a 403', (response) => response.writeHead(403).end('sk-very-secret'), { name: 'ToolError', retryable: false }],
-  ['a 404', (response) => response.writeHead(404).end(), { name: 'ToolError', retryable: false }],
+  ['a 404', (response) => response.writeHead(404).end(), { name: 'ToolError', retryable: true }],
+  ['a 503', (response) => response.writeHead(503).end(), { name: 'Error' }],
   [
     'a 429',
     (response) => response.writeHead(429, { 'retry-after': '7' }).end(),
@@ -106,6 +112,18 @@ test.each([
   expect(state.calls).toBe(1);
   state.onCall = undefined;
   expect(await server.call('add')).toBe('1');
+});
+
+test('a result whose _meta is null is read, wherever its bytes are split', async () => {
+  const { state, url } = await serve();
+  const server = await open({ url, headers });
+  state.onCall = (response, id) => {
+    response.writeHead(200, { 'content-type': 'application/json' });
+    for (const letter of JSON.stringify({ jsonrpc: '2.0', id, result: { content: 'né', _meta: null } }))
+      response.write(letter);
+    response.end();
+  };
+  expect(await server.call('count')).toBe('né');
 });
 
 test('a write to a server that is down is retryable', async () => {
@@ -124,3 +142,13 @@ test.each(['Bearer sk-wrong-token', 'Bearer sk-wrong\ntoken'])(
     expect(inspect(error)).not.toContain('sk-wrong');
   },
 );
+
+test.each([
+  [{ a: { type: 'string', 'x-mcp-header': 'Two words' } }],
+  [{ a: { type: 'object', 'x-mcp-header': 'A' } }],
+  [{ a: { type: 'array', items: { type: 'string', 'x-mcp-header': 'A' } } }],
+  [{ a: { type: 'string', 'x-mcp-header': 'A' }, b: { type: 'string', 'x-mcp-header': 'a' } }],
+])('the header marks in %j are refused', (properties) => {
+  expect(() => assertValidHeaders({ properties })).toThrow(/x-mcp-header of [ab] is not valid/);
+  expect(() => assertValidHeaders({ properties: { a: { type: 'string', 'x-mcp-header': 'Region' } } })).not.toThrow();
+});

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { toContent } from '../../tools/to-content';
+import { toContent } from '../../tools/result/content';
 import { png } from '../tools/pictures';
 import { failure, open, tempFolder } from './servers';
 
@@ -21,7 +21,7 @@ test('the filesystem server writes, reads and refuses through the contract', asy
   await files.call('fs_edit_file', { path, edits: '[{"oldText":"one","newText":"1"}]', dryRun: 'false' });
   expect(readFileSync(path, 'utf8')).toBe('1\ntwo');
   const head = await files.call('fs_read_text_file', { path, head: '1', tail: null });
-  expect(await files.tool('fs_read_text_file').parseOutput(head)).toEqual({ ok: true, value: { content: '1' } });
+  expect(head).toEqual({ content: '1' });
 
   const invalid = await files.tool('fs_edit_file').parseInput({ path, edits: [{ oldText: 'a', regex: true }] });
   expect(invalid.errors.map(({ field }) => field)).toEqual(['edits.0.regex', 'edits.0.newText']);

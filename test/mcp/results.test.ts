@@ -1,4 +1,4 @@
-import { toContent } from '../../tools/to-content';
+import { toContent } from '../../tools/result/content';
 import { png } from '../tools/pictures';
 import { failure, listed, scripted } from './servers';
 
@@ -24,6 +24,21 @@ test.each([
     expect.stringContaining('audio/wav left out'),
   ],
   [{ content: [{ type: 'resource', resource: { uri: 'a:b', text: 'hi' } }] }, { uri: 'a:b', text: 'hi' }],
+  [{ content: [{ ...say('a'), annotations: null, _meta: null }, null], structuredContent: null, isError: null }, 'a'],
+  [{ content: [say('a')], _meta: null }, 'a'],
+  [{ content: [say('a'), { type: 'json', json: 2 }, 'bare'] }, 'a\n{"type":"json","json":2}\nbare'],
+  [{ content: 'a' }, 'a'],
+  [{ ticket: 7 }, '{"ticket":7}'],
+  [{ content: [], structuredContent: [1, 2] }, '[1,2]'],
+  [
+    {
+      content: [
+        { ...picture, mimeType: 'image/jpeg' },
+        { type: 'image', data: `data:image/png;base64,${png(2, 2).toString('base64')}` },
+      ],
+    },
+    ['[image 1]', '[image 2]'],
+  ],
 ])('reads result %#', async (result, expected) => {
   expect(toContent(await (await answering(result)).call('t')).result).toEqual(expected);
 });
@@ -75,15 +90,22 @@ test.each([
     { field: 'total', invalid_value: 'many' },
   ],
   [{ content: [say('5')] }, { field: '(root)' }],
-])('output that breaks its schema is a violation and no failure %#', async (result, fault) => {
+])('output that breaks its schema is given with a warning %#', async (result, fault) => {
   const server = await answering(result, {
     outputSchema: { type: 'object', properties: { total: { type: 'integer' } } },
   });
-  expect(await server.tool('t').parseOutput(await server.call('t'))).toMatchObject({ ok: false, errors: [fault] });
+  expect(await server.call('t')).toMatchObject({
+    warning: expect.stringContaining('own schema'),
+    field_errors: [fault],
+    result: result.structuredContent ?? '5',
+  });
 });
 
 test.each([
   [-32602, 'ToolError'],
+  [-32020, 'ToolError'],
+  [-32021, 'ToolError'],
+  [-32022, 'ToolError'],
   [-32603, 'Error'],
 ])('protocol error %i is thrown as %s', async (code, name) => {
   const server = await scripted({ tools: [listed('t')], answers: { t: { error: { code, message: 'no' } } } });

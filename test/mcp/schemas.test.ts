@@ -1,6 +1,6 @@
-import { resolveRef } from '../../contracts/json-schema';
+import { resolveRef } from '../../contracts/rules/json-schema';
 import { inputContract } from '../../tools/mcp/input-contract';
-import { subschemas } from '../../tools/schema/subschemas';
+import { subschemas } from '../../util/subschemas';
 
 const object = (properties, rest = {}) => ({ type: 'object', properties, ...rest });
 const [text, whole] = [{ type: 'string' }, { type: 'integer' }];

@@ -3,14 +3,15 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-const { pages, answers = {}, log } = JSON.parse(readFileSync(process.argv[2], 'utf8'));
+const script = () => JSON.parse(readFileSync(process.argv[2], 'utf8'));
+const { answers = {}, log } = script();
 
 const methods = {
   initialize: ({ protocolVersion }) => ({
     result: { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'scripted', version: '1' } },
   }),
   ping: () => ({ result: {} }),
-  'tools/list': ({ cursor = '0' }) => ({ result: pages[cursor] }),
+  'tools/list': ({ cursor = '0' }) => ({ result: script().pages[cursor] }),
   'tools/call': ({ name, arguments: args }) => {
     const answer = Object.hasOwn(answers, name) ? answers[name] : undefined;
     if (answer === 'die') {

@@ -1,5 +1,5 @@
-import { anthropic } from '../../models/anthropic';
-import { openai } from '../../models/openai';
+import { anthropic } from '../../models/anthropic/anthropic';
+import { openai } from '../../models/openai/openai';
 import { type MockApi, type Provider, type Script, startMockApi } from '../support/mock-api';
 
 export const PROVIDERS: Provider[] = ['anthropic', 'openai'];

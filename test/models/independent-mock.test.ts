@@ -1,6 +1,6 @@
 // A mock written by others, so that a misreading of an API cannot hide in both the reader and our own mock.
 import { LLMock } from '@copilotkit/aimock';
-import { callsIn, textOf } from '../../contracts/conversation';
+import { callsIn, textOf } from '../../contracts/wire/conversation';
 import { ask, assistant, makers, PROVIDERS, result, user } from './harness';
 
 const mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 3 });

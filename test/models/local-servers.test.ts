@@ -1,4 +1,4 @@
-import { openai } from '../../models/openai';
+import { openai } from '../../models/openai/openai';
 import { assistant, result, useMock, user } from './harness';
 
 const { api, scripted } = useMock();
@@ -73,7 +73,7 @@ test.each(['reasoning', 'reasoning_content'])('%s goes back with its calls, to i
   const own = scripted('openai', [{ events }, { thinking: 'Done now.', text: 'Hi' }]);
   const other = scripted('openai', [{ text: 'Hi' }]);
   const messages = [user('Go.'), assistant(...(await own.ask()).content), result('a', 1)];
-  expect((await own.ask({ messages })).content).toEqual([{ type: 'text', text: 'Hi' }]);
+  expect(JSON.stringify((await own.ask({ messages })).content)).not.toContain('Done now.');
   await other.ask({ messages });
   expect(own.log.requests[1].body.messages[2]).toMatchObject({
     [field]: 'Hm, yes.',

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { callsIn } from '../../contracts/conversation';
+import { callsIn } from '../../contracts/wire/conversation';
 import { assistant, call, PROVIDERS, result, tool, useMock, user } from './harness';
 
 const { scripted } = useMock();

@@ -1,4 +1,4 @@
-import { MAX } from '../../contracts/sizes';
+import { MAX } from '../../contracts/rules/sizes';
 import { PROVIDERS, useMock } from './harness';
 
 const { scripted } = useMock();
@@ -33,7 +33,19 @@ describe.each(PROVIDERS)('%s replies', (provider) => {
     expect((await replyTo({ text: 'Hi', usage })).tokens).toEqual(usage);
   });
 
-  test.each(['', '  ', '{}'])('the arguments %j are an empty object', async (raw) => {
+  test.each([
+    '{"n":9007199254740991}',
+    '{"n":1000000000000000000}',
+    '{"n":6.02214076e23}',
+    '{"n":3.14159265358979323846264}',
+    '{"n":12345678901234567890.5}',
+    '{"n":"\\" 1234567890123456789"}',
+  ])('the number in %s is left alone, also when encoded twice', async (raw) => {
+    const { content } = await replyTo({ calls: [raw, JSON.stringify(raw)].map((raw) => ({ name: 'ping', raw })) });
+    expect(content.map((call) => call.malformed ?? call.input)).toEqual([JSON.parse(raw), JSON.parse(raw)]);
+  });
+
+  test.each(['', '  ', '{}', 'null', '"{}"', '""'])('the arguments %j are an empty object', async (raw) => {
     const { content } = await replyTo({ calls: [{ id: 'a', name: 'ping', raw }] });
     expect(content).toStrictEqual([{ type: 'call', id: 'a', name: 'ping', input: {} }]);
   });
@@ -43,8 +55,12 @@ describe.each(PROVIDERS)('%s replies', (provider) => {
     ['not JSON', '{"ids": one}', /JSON/],
     ['two objects', '{"a":1}{"a":2}', /JSON/],
     ['a list', '[1]', /one JSON object/],
-    ['null', 'null', /one JSON object/],
-    ['text', '"{}"', /one JSON object/],
+    ['text', '"one"', /one JSON object/],
+    ['a long id', '{"id":1234567890123456789}', /rounded.*as a string/],
+    ['a long id in a list', '{"ids":[1,-9007199254740993]}', /rounded/],
+    ['a long id with a point', '{"id":1234567890123456789.0}', /rounded/],
+    ['a long id with an exponent', '{"id":1.234567890123456789e18}', /rounded/],
+    ['a long id that the server has rounded', '{"id":1234567890123456800}', /rounded/],
     ['infinite', '{"a":[{"b":-1e999}]}', /too large/],
     ['too deep', nested(MAX.depth + 1), /deeper than 100/],
   ])('arguments that are %s are malformed', async (_, raw, error) => {

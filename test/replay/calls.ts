@@ -21,6 +21,44 @@ export const CALLS: Scenarios = {
     }),
     shows: ['tool:work@1', 'tool:solo@1'],
   }),
+  'mixed-turn': () => {
+    const helper = agent(times(2, calls(call('pay', { n: 7 }), call('work'))).concat(done), {
+      name: 'helper',
+      tools: [pay({ key: ({ n }) => n }), work()],
+    });
+    const mixed = [1, 2, 3].flatMap((n) => [call('work', { n }), call('pay', { n }), call('gate', { n })]);
+    const more = [call('helper', { task: 'Pay.' }), call('pay', { n: 1 }), call('wire'), call('send')];
+    return {
+      agent: agent([calls(...mixed, ...more), done], {
+        tools: [
+          work(),
+          pay({ key: ({ n }) => n }),
+          gate(),
+          tool('wire', { effect: 'once', needsApproval: true }),
+          tool('send', { effect: 'once' }),
+          agentTool(helper),
+        ],
+        parallelCalls: 2,
+      }),
+      async steer({ run }) {
+        await until(async () => (await run.approvals()).length === 4);
+        await Promise.all((await run.approvals()).map(({ id }) => run.approve(id, { by })));
+      },
+      shows: ['tool:wire@1', 'tool:send@1', 'tool:gate@1'],
+    };
+  },
+  'mixed-turn-unhurried': () => {
+    const helper = agent([done], { name: 'helper' });
+    const mixed = [1, 2].flatMap((n) => [call('pay', { n }), call('gate', { n }), call('work', { n })]);
+    return {
+      agent: agent([calls(call('helper', { task: 'Rest.' }), ...mixed), done], {
+        tools: [work(), pay(), gate({ needsApproval: ({ n }) => n === 2 }), agentTool(helper)],
+        compensate: true,
+      }),
+      steer: async ({ run }) => run.approve((await nextApproval(run)).id, { by, input: { n: 5 } }),
+      shows: ['edited_arguments'],
+    };
+  },
   'invalid-calls': () => ({
     agent: agent([calls(call('wrok'), bad), bad, done], { tools: [work()], corrections: 1 }),
     shows: ['UNKNOWN_TOOL', 'VALIDATION_FAILED', 'CORRECTIONS_EXHAUSTED'],

@@ -1,11 +1,11 @@
 // Open runs and stored blobs hold these values, and a replay would not notice a change in them. Never update one.
 import { defineTool } from 'perdure';
 import { z } from 'zod';
-import { Blobs } from '../../activities/blobs';
-import { extendHash } from '../../contracts/activities';
-import { outcomeText } from '../../contracts/outcome';
-import { fingerprint } from '../../contracts/text';
-import { checkCall } from '../../tools/check-call';
+import { fingerprint } from '../../contracts/rules/text';
+import { extendHash } from '../../contracts/wire/activities';
+import { outcomeText } from '../../contracts/wire/outcome';
+import { Blobs } from '../../temporal/blobs';
+import { checkCall } from '../../tools/call/check';
 import { codec } from './key';
 
 test('fingerprints, and the hash of a conversation', () => {

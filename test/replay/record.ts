@@ -1,21 +1,23 @@
 // Records the scenarios that have no files in test/histories yet.
 //
-//   npm run record-histories [-- --all]
+//   npm run record-histories
 //
 // A released history stands for runs that users still have open, so it is never recorded again. Give a new path a
-// new scenario. `--all` replaces every file, and is only for a workflow that has not been released.
+// new scenario. Each revision has files of its own: delete those of one that is unreleased to record them again.
 import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
+import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import type { Client } from 'perdure/client';
 import { type Rig, saveHistories, startRig } from 'perdure/testing';
 import { PACKAGE_DIR } from '../support/fleet';
 import type { Wire } from '../support/mock-types';
 import { collect } from '../support/runs';
 import { CALLS } from './calls';
-import { filesOf, HISTORIES } from './files';
+import { CHANGES } from './changes';
+import { filesOf, HISTORIES, stemOf } from './files';
 import { RUNS } from './runs';
 import type { Scenario } from './scenario';
 
@@ -33,9 +35,12 @@ async function play(rig: Rig, id: string, scenario: Scenario): Promise<Wire[][]>
   const result = await finish();
   assert.equal(result.status, status, result.reason);
 
+  const keys = scenario.keys ? await keyHistories(client) : [];
   const folder = mkdtempSync(join(tmpdir(), 'perdure-histories-'));
   const files = (await Promise.all(ids.map((each) => saveHistories(client, each, folder)))).flat();
-  const histories = files.map((file) => JSON.parse(readFileSync(file, 'utf8')).events);
+  const histories = [...files.map((file) => readFileSync(file, 'utf8')), ...keys].map(
+    (text) => JSON.parse(text).events,
+  );
   rmSync(folder, { recursive: true });
 
   const activities = histories.flat().flatMap((event) => event.activityTaskScheduledEventAttributes ?? []);
@@ -46,6 +51,13 @@ async function play(rig: Rig, id: string, scenario: Scenario): Promise<Wire[][]>
   ]);
   for (const text of shows) assert(seen.includes(text), `The run does not show ${text}.`);
   return histories;
+}
+
+/** The histories of the server's key workflows. */
+async function keyHistories({ temporal }: Client): Promise<string[]> {
+  const found = await collect(temporal.workflow.list({ query: "WorkflowType = 'perdureKey'" }));
+  const read = ({ workflowId, runId }: Wire) => temporal.workflow.getHandle(workflowId, runId).fetchHistory();
+  return (await Promise.all(found.map(read))).map(historyToJSON);
 }
 
 /** One event a line, with nothing of the machine that recorded it. */
@@ -64,17 +76,15 @@ function toText(events: Wire[]): string {
 }
 
 async function main(): Promise<void> {
-  const { all } = parseArgs({ options: { all: { type: 'boolean' } } }).values;
   mkdirSync(HISTORIES, { recursive: true });
-  const wanted = Object.entries({ ...CALLS, ...RUNS }).filter(([name]) => all || !filesOf(name).length);
+  const wanted = Object.entries({ ...CALLS, ...RUNS, ...CHANGES }).filter(([name]) => !filesOf(name).length);
   if (!wanted.length) return console.log('Every scenario is recorded.');
   const rig = await startRig({ download: false });
   for (const [name, make] of wanted) {
     try {
       const texts = (await play(rig, name, make())).map(toText);
-      for (const file of filesOf(name)) rmSync(join(HISTORIES, file));
       for (const [index, text] of texts.entries()) {
-        const file = join(HISTORIES, `${name}.${index + 1}.json`);
+        const file = join(HISTORIES, `${stemOf(name)}.${index + 1}.json`);
         if (text.length > ZIP_ABOVE) writeFileSync(`${file}.gz`, gzipSync(text, { level: 9 }));
         else writeFileSync(file, text);
       }

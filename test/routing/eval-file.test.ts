@@ -31,7 +31,7 @@ test.each([
   [/line 2: the gold tool "pay" .* pays/, `{"tools": [{"name": "pays"}], "queries": [\n${first}]}`],
   [/"gold" appears twice/, '{"query": "x", "gold": "a", "gold": "b"}'],
   [/holds no queries/, ' \n'],
-  [/Save it again as UTF-8/, Buffer.from(`\ufeff${first}`, 'utf16le')],
+  [/Save it again as UTF-8/, Buffer.from(first, 'latin1')],
   [/limit of 400 levels/, '['.repeat(100_000)],
   [/Cannot read .*no such file/, undefined],
 ])('explains a bad file: %s', async (expected, content) => {

@@ -1,5 +1,5 @@
-import { anthropic } from '../../models/anthropic';
-import { openai } from '../../models/openai';
+import { anthropic } from '../../models/anthropic/anthropic';
+import { openai } from '../../models/openai/openai';
 import { modelRouter } from '../../tools/routing/model-router';
 import { type MockApi, startMockApi } from '../support/mock-api';
 

@@ -148,12 +148,12 @@ test('the context reaches tools and never the model', async () => {
   expect(JSON.stringify(subject.model.requests)).not.toContain('tenant-7');
 });
 
-test('a plain turn takes 13 history events', async () => {
+test('a plain turn takes 12 history events', async () => {
   const events = async (turns) => {
     const script = ({ turn }) => (turn <= turns ? call('ping', { n: turn }) : done);
     const { finish, client, run } = await rig.start(agent(script, { tools: [tool('ping')] }));
     await finish();
     return (await historiesOf(client, run.id))[0].events.length;
   };
-  expect((await events(5)) - (await events(2))).toBe(3 * 13);
+  expect((await events(5)) - (await events(2))).toBe(3 * 12);
 });

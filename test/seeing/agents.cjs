@@ -4,7 +4,7 @@ const { agentTool, anthropic, defineAgent, defineTool, ToolError } = require('pe
 const { createWorker } = require('perdure/worker');
 const { z } = require('zod');
 
-const { TASK_QUEUE, COLLECTOR, HANG } = process.env;
+const { TASK_QUEUE, COLLECTOR, HANG, FAST } = process.env;
 const retry = { initialInterval: 10, backoffCoefficient: 1 };
 const tool = (name, run, more) =>
   defineTool({
@@ -36,7 +36,7 @@ function tracing() {
 }
 
 const options = { agents: [boss], taskQueue: TASK_QUEUE, health: { port: 0 }, tracing: COLLECTOR && tracing() };
-createWorker(options).then((worker) => {
+createWorker({ ...options, fastHeartbeats: Boolean(FAST) }).then((worker) => {
   const running = worker.run();
   const tracingLoaded = Object.keys(require.cache).some((file) => file.includes('@opentelemetry/sdk-trace'));
   process.send({ url: worker.healthUrl, tracingLoaded }, () => process.disconnect());

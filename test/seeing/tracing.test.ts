@@ -31,7 +31,7 @@ test('an exporter that throws costs one warning, and the run nothing', async () 
   expect(result.status).toBe('completed');
   expect(rig.log.filter(({ message }) => /^Spans were lost.*No collector/.test(message))).toHaveLength(1);
   await expect(rig.run(agent([]), { worker: { tracing: true } })).rejects.toThrow(
-    'tracing needs an OpenTelemetry span exporter',
+    'tracing must be an object: { exporter',
   );
 });
 

@@ -69,7 +69,7 @@ test('one trace covers a kill, rollovers, a sub-agent and a follow-up, and quote
 
 describe('a worker with no tracing', () => {
   const worker = {};
-  beforeAll(async () => void Object.assign(worker, await world.startWorker()));
+  beforeAll(async () => void Object.assign(worker, await world.startWorker({ FAST: '1' })));
 
   test('counts and logs each request and attempt, under names that only its config chose', async () => {
     const turn = calls(call('flaky'), call('refuse'), call('late'), call('invented_by_the_model'));
@@ -99,6 +99,7 @@ describe('a worker with no tracing', () => {
 
     const lines = worker.lines().map((line) => JSON.parse(line));
     expect(lines.filter(({ tool }) => tool === 'flaky')).toMatchObject([
+      { level: 'error', run: run.id, attempt: 1, source: 'run', stack: expect.stringContaining('agents.cjs') },
       { level: 'info', run: run.id, agent: 'boss', attempt: 1, outcome: 'error', ms: expect.any(Number) },
       { run: run.id, attempt: 2, outcome: 'ok' },
     ]);

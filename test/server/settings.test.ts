@@ -18,7 +18,7 @@ const attributes = ({ address }) =>
 test('runs are kept for 90 days and can be filtered', async () => {
   const { config } = await call(server.address, (to) => to.workflowService.describeNamespace({ namespace: 'default' }));
   expect(Number(config.workflowExecutionRetentionTtl.seconds)).toBe(90 * 86_400);
-  expect(await attributes(server)).toEqual(['PerdureAgent', 'PerdureStatus']);
+  expect(await attributes(server)).toEqual(['PerdureAgent', 'PerdureLabels', 'PerdureStatus']);
 });
 
 test('the UI knows the codec endpoint', async () => {

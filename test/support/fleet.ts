@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, createClient } from 'perdure/client';
 import { startServer } from 'perdure/worker';
-import { type MockRequest, type Script, type ScriptLog, startMockApi } from './mock-api';
+import { type MockApi, type MockRequest, type Script, type ScriptLog, startMockApi } from './mock-api';
 import { type Host, startOutside } from './outside';
 
 export interface FleetOptions {
@@ -37,8 +37,10 @@ export interface Fleet {
   readonly model: ScriptLog;
   /** Those that are alive, by process id. */
   readonly workers: ReadonlyMap<number, FleetWorker>;
+  readonly api: MockApi;
+  readonly address: string;
   /** Starts a worker in a new, empty folder. */
-  addWorker(): FleetWorker;
+  addWorker(own?: Pick<FleetOptions, 'config' | 'packageDir'>): FleetWorker;
   killServer(): Promise<void>;
   /** Starts the server again, with its database and its address. */
   restartServer(): Promise<void>;
@@ -53,7 +55,7 @@ const WORKFLOW_QUEUE = 1;
 export const senderOf = ({ headers }: MockRequest): number => Number(headers.authorization?.split('-')[1]);
 
 export async function startFleet(options: FleetOptions): Promise<Fleet> {
-  const { config, host = () => null, packageDir = PACKAGE_DIR, args = [] } = options;
+  const { host = () => null, args = [] } = options;
   const dir = mkdtempSync(join(tmpdir(), 'perdure-fleet-'));
   const serve = (port: number) => startServer({ dir: join(dir, 'server'), port, ui: false, download: false });
   let server = await serve(0);
@@ -73,7 +75,10 @@ export async function startFleet(options: FleetOptions): Promise<Fleet> {
     return Boolean(found?.pollers.some(({ identity }) => identity?.startsWith(`${pid}@`)));
   }
 
-  function addWorker(): FleetWorker {
+  function addWorker({
+    config,
+    packageDir = PACKAGE_DIR,
+  }: Pick<FleetOptions, 'config' | 'packageDir'> = options): FleetWorker {
     const cwd = mkdtempSync(join(dir, 'worker-'));
     const logFile = join(cwd, 'worker.log');
     const output = openSync(logFile, 'w');
@@ -114,6 +119,8 @@ export async function startFleet(options: FleetOptions): Promise<Fleet> {
 
   return {
     client,
+    api,
+    address,
     model: api.script('mock', options.model),
     workers,
     addWorker,

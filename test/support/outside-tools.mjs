@@ -26,8 +26,8 @@ export function outsideTool(name, { reconciles, checks, ...definition } = {}) {
 }
 
 /** The mock API's model `mock`. The dummy key tells the script which worker is asking. */
-export function mockModel(options = {}) {
-  return anthropic('mock', { baseURL: process.env.MOCK_API_URL, apiKey: `dummy-${process.pid}`, ...options });
+export function mockModel({ id = 'mock', ...options } = {}) {
+  return anthropic(id, { baseURL: process.env.MOCK_API_URL, apiKey: `dummy-${process.pid}`, ...options });
 }
 
 // A test that is itself killed cannot end its workers.

@@ -3,9 +3,10 @@ import { createHash } from 'node:crypto';
 import { defineAgent, defineTool } from 'perdure';
 import { type Rig, scriptedModel, startRig } from 'perdure/testing';
 import { z } from 'zod';
+import { fetchHistories } from '../../testing/histories';
 import { until } from './until';
 
-export { fetchHistories as historiesOf } from '../../testing/histories';
+export { fetchHistories as historiesOf };
 
 /** One server for the file. Workers stop after each test. */
 export function useRig(options = {}): Rig {
@@ -64,3 +65,20 @@ export async function collect(iterable) {
 
 export const scheduled = (histories) =>
   histories.flatMap(({ events }) => events.flatMap((event) => event.activityTaskScheduledEventAttributes ?? []));
+
+export const nextWait = (run, kind?) =>
+  until(async () => (await run.waits()).find((wait) => (kind ?? wait.kind) === wait.kind));
+
+export const eventsOf = async (run, type) =>
+  (await collect(run.events({ follow: false }))).filter((event) => event.type === type);
+
+/** Every payload in a run's histories, as text. */
+export async function storedText(client, id) {
+  const payloads = (value) =>
+    value instanceof Uint8Array || ArrayBuffer.isView(value)
+      ? [Buffer.from(value as Uint8Array).toString()]
+      : typeof value === 'object'
+        ? Object.values(value ?? {}).flatMap(payloads)
+        : [String(value)];
+  return payloads(await fetchHistories(client, id)).join('\n');
+}

@@ -1,4 +1,5 @@
-import { callTool, ToolError } from 'perdure';
+import { callTool, defineTool, ToolError } from 'perdure';
+import { z } from 'zod';
 import { fail, hang, quick, tool } from '../support/runs';
 
 const read = async (made, input = '{}') => JSON.parse((await callTool(made, input)).text);
@@ -39,4 +40,14 @@ test('what an Error cannot be read from still gives an error', async () => {
     const odd = tool('odd', { retry: { maximumAttempts: 1 }, run: () => Promise.reject(thrown) });
     expect(await read(odd)).toMatchObject({ error: 'EXECUTION_FAILED', last_error: expect.stringMatching(/\S/) });
   }
+});
+
+test.each([
+  [{ a: 'x', b: 1 }, ['a']],
+  [{ a: 1, b: 1, c: 1 }, []],
+  [{ a: 2, b: 1 }, ['a', 'b']],
+])('the hint for %j shows the fields %j', async (args, fields) => {
+  const input = z.object({ a: z.int(), b: z.int() }).refine(({ a, b }) => !(a > b));
+  const { error } = await callTool(defineTool({ name: 't', description: 'T.', input, run() {} }), args);
+  expect(Object.keys(error.schema_hint.properties)).toEqual(fields);
 });

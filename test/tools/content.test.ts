@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { nestsDeeperThan } from '../../contracts/json';
-import { image, imageSchema } from '../../tools/image';
-import { toContent } from '../../tools/to-content';
+import { nestsDeeperThan } from '../../contracts/rules/json';
+import { toContent } from '../../tools/result/content';
+import { image, imageSchema } from '../../tools/result/image';
 import { define } from './parse';
 import { png } from './pictures';
 

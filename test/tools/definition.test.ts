@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import * as mini from 'zod/mini';
-import { resolveRef } from '../../contracts/json-schema';
-import { subschemas } from '../../tools/schema/subschemas';
+import { resolveRef } from '../../contracts/rules/json-schema';
+import { subschemas } from '../../util/subschemas';
 import { define } from './parse';
 
 const field = (schema) => ({ input: z.object({ range: z.object({ from: schema }) }) });
 const [a, b] = [z.object({ a: z.int() }), z.object({ b: z.int() })];
 
 test.each([
-  [{ name: 'files.read' }, /"files\.read": a name must be/],
-  [{ name: undefined }, /a name must be/],
+  [{ name: 'files.read' }, /"files\.read": name must be/],
+  [{ name: undefined }, /name must be/],
   [{ version: 1.5 }, /version must be/],
-  [{ description: ' ' }, /add a description/],
+  [{ description: ' ' }, /description must tell the model/],
   [{ description: 'x'.repeat(300_000) }, /over the limit of 256 KiB/],
   [{ run: undefined }, /run must be a function/],
   [{ input: { query: z.string() } }, /input must be a zod 4 schema/],
@@ -37,7 +37,7 @@ test.each([
   [{ effect: 'write' }, /effect must be/],
   [{ timeout: 0 }, /timeout must be at least/],
   [{ timeout: '30d' }, /at most 24 days/],
-  [{ settle: '1s' }, /settle needs effect: 'once'/],
+  [{ settle: '1s' }, /settle is used only by run-once tools/],
   [{ concurrency: 0 }, /concurrency must be/],
   [{ rateLimit: Number.NaN }, /rateLimit must be/],
   [{ retry: { attempts: 2 } }, /retry\.attempts is no setting/],
@@ -92,7 +92,7 @@ test('the policy has its defaults and no unset field', () => {
   expect(define({ alone: false }).policy).toStrictEqual({
     effect: 'idempotent',
     timeout: 60_000,
-    heartbeatTimeout: 5000,
+    heartbeatTimeout: 6000,
     retry,
   });
   expect(define({ effect: 'once', approvalTimeout: '60d', rateLimit: 0.5 }).policy).toMatchObject({
@@ -113,6 +113,7 @@ test('values become functions, and what is not given is absent', () => {
   expect(define({ needsApproval: true }).needsApproval()).toBe(true);
   expect(Object.keys(define({ needsApproval: false })).sort()).toEqual([
     'description',
+    'hasPlainCheck',
     'inputSchema',
     'name',
     'parseInput',

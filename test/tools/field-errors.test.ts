@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { jsonBytes } from '../../contracts/json';
-import { schemaHint } from '../../contracts/schema-hint';
+import { jsonBytes } from '../../contracts/rules/json';
+import { schemaHint } from '../../contracts/rules/schema-hint';
 import { define, parse } from './parse';
 
 const tagged = [z.object({ kind: z.literal('a'), n: z.int().max(5) }), z.object({ kind: z.literal('b') })];

@@ -1,8 +1,8 @@
 // Never run: types.test.ts has tsc check it.
 import { z } from 'zod';
-import { defineTool } from '../../tools/define-tool';
-import { image, imageSchema } from '../../tools/image';
+import { defineTool } from '../../tools/define/define';
 import { mcpTools } from '../../tools/mcp/mcp-tools';
+import { image, imageSchema } from '../../tools/result/image';
 import type { Tool } from '../../tools/tool';
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool } from '../../tools/define-tool';
+import { defineTool } from '../../tools/define/define';
 import { zodContract } from '../../tools/schema/zod-contract';
 
 export const parse = (schema, raw) => zodContract(schema, 'test').parse(raw);

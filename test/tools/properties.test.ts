@@ -1,10 +1,10 @@
 import Ajv from 'ajv/dist/2020';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { jsonBytes } from '../../contracts/json';
+import { jsonBytes } from '../../contracts/rules/json';
 import { inputContract } from '../../tools/mcp/input-contract';
+import { toContent } from '../../tools/result/content';
 import { zodContract } from '../../tools/schema/zod-contract';
-import { toContent } from '../../tools/to-content';
 
 const RUNS = { seed: 20_240_506, numRuns: 100 };
 const tempting = fc.constantFrom('5', '-0.5', 'true', 'false', 'null', '[]', '[1]', '{"a":1}', '');

@@ -2,10 +2,10 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
 import { Ajv2019 } from 'ajv/dist/2019';
 import { Ajv2020 } from 'ajv/dist/2020';
 import addFormats from 'ajv-formats';
-import type { JsonSchema } from '../../contracts/json';
+import type { JsonSchema } from '../../contracts/rules/json';
+import { subschemas } from '../../util/subschemas';
 import { toRegExp } from '../schema/conform';
-import { type Fault, ISSUE, nearestBranch, valueAt } from '../schema/faults';
-import { subschemas } from '../schema/subschemas';
+import { ISSUE, nearestBranch, type SchemaFault, valueAt } from '../schema/faults';
 import { upgradeSchema } from './upgrade-schema';
 
 const OPTIONS: Options = {
@@ -34,7 +34,7 @@ export function assertValidSchema(schema: JsonSchema): void {
 }
 
 /** Checks values against `original`, in its own draft. */
-export function ajvValidator(original: JsonSchema): (value: unknown) => Fault[] {
+export function ajvValidator(original: JsonSchema): (value: unknown) => SchemaFault[] {
   const { $schema, $async: _, ...declared } = original;
   const [, Draft] = DRAFTS.find(([pattern]) => pattern.test(String($schema))) ?? [];
   // Ajv has no class for draft 4, and a schema that names no draft is often written in an old one.
@@ -51,8 +51,8 @@ export function ajvValidator(original: JsonSchema): (value: unknown) => Fault[] 
   };
 
   // Ajv lists the errors of all of a union's branches, unlabelled, just before the union's own.
-  const toFaults = (errors: ErrorObject[], base: PropertyKey[], value: unknown): Fault[] => {
-    const groups: Fault[][] = [];
+  const toFaults = (errors: ErrorObject[], base: PropertyKey[], value: unknown): SchemaFault[] => {
+    const groups: SchemaFault[][] = [];
     for (let error = errors.pop(); error; error = errors.pop()) {
       const { keyword, params, parentSchema, data } = error;
       const path = [...base, ...pathOf(error.instancePath, value)];
@@ -88,9 +88,11 @@ function pathOf(instancePath: string, value: unknown): PropertyKey[] {
   return path;
 }
 
-function describe({ keyword, params, message, data, propertyName }: ErrorObject, path: PropertyKey[]): Fault[] {
-  const fault = (issue: string, kind?: Fault['kind']): Fault[] => [{ path, issue, value: data, kind }];
-  const below = (key: string, issue: string): Fault[] => [{ path: [...path, key], issue, value: valueAt(data, [key]) }];
+function describe({ keyword, params, message, data, propertyName }: ErrorObject, path: PropertyKey[]): SchemaFault[] {
+  const fault = (issue: string, kind?: SchemaFault['kind']): SchemaFault[] => [{ path, issue, value: data, kind }];
+  const below = (key: string, issue: string): SchemaFault[] => [
+    { path: [...path, key], issue, value: valueAt(data, [key]) },
+  ];
   if (propertyName !== undefined)
     return [{ path: [...path, propertyName], issue: `is not allowed as a key: it ${message}` }];
   if (params.missingProperty !== undefined)

@@ -1,10 +1,12 @@
 import type * as Sdk from '@modelcontextprotocol/client';
 import type * as StdioSdk from '@modelcontextprotocol/client/stdio';
-import { loadPeer } from '../../contracts/load-peer';
-import type { Redact } from '../../contracts/redact';
-import { withoutUndefined } from '../../contracts/settings';
-import { messageOf } from '../../contracts/text';
+import type { JsonObject } from '../../contracts/rules/json';
+import { messageOf } from '../../contracts/rules/text';
+import { loadPeer } from '../../util/load-peer';
+import { withoutUndefined } from '../../util/options';
+import type { Redact } from '../../util/redact';
 import { ToolError } from '../tool-error';
+import { mendResult, nullMetaMender } from './mend-result';
 import type { McpOptions } from './options';
 
 const PACKAGE = '@modelcontextprotocol/client';
@@ -13,14 +15,14 @@ const MOST_MESSAGE_BYTES = 32 * 1024 * 1024;
 export const sdk = loadPeer<typeof Sdk>(PACKAGE, 'mcpTools');
 
 /** One process, or one HTTP session. */
-export interface Session {
+export interface McpSession {
   client: Sdk.Client;
   /** An error's message without secrets, with the server's last words where it died. */
   explain(error: unknown): string;
   close(): Promise<void>;
 }
 
-export async function connect(options: McpOptions, timeout: number, redact: Redact): Promise<Session> {
+export async function connect(options: McpOptions, timeout: number, redact: Redact): Promise<McpSession> {
   let stderr = '';
   let lastError: unknown;
   const transport =
@@ -33,7 +35,7 @@ export async function connect(options: McpOptions, timeout: number, redact: Reda
     { versionNegotiation: { mode: options.url ? 'auto' : 'legacy' } },
   );
   client.onerror = (error) => (lastError = error);
-  const session: Session = {
+  const session: McpSession = {
     client,
     explain(error) {
       if ((error as Sdk.SdkError).code !== sdk.SdkErrorCode.ConnectionClosed) return redact(messageOf(error));
@@ -56,12 +58,28 @@ export async function connect(options: McpOptions, timeout: number, redact: Reda
   };
   try {
     await client.connect(transport, { timeout });
+    mendResults(transport);
     return session;
   } catch (error) {
     const reason = session.explain(error);
     await session.close();
     throw new Error(reason);
   }
+}
+
+/** Mends the result of each call before the client sees it. */
+function mendResults(transport: Sdk.Transport): void {
+  const calls = new Set<unknown>();
+  const send = transport.send.bind(transport);
+  const { onmessage } = transport;
+  transport.send = (message, options) => {
+    if (sdk.isJSONRPCRequest(message) && message.method === 'tools/call') calls.add(message.id);
+    return send(message, options);
+  };
+  transport.onmessage = (message, extra) => {
+    const isAnswer = !('method' in message) && calls.delete(message.id) && 'result' in message;
+    onmessage?.(isAnswer ? { ...message, result: mendResult(message.result as JsonObject) } : message, extra);
+  };
 }
 
 function stdioTransport(
@@ -72,6 +90,10 @@ function stdioTransport(
   const limits = { stderr: 'pipe', maxBufferSize: MOST_MESSAGE_BYTES } as const;
   const transport = new StdioClientTransport({ command, args, cwd, env: withoutUndefined(env), ...limits });
   transport.stderr?.on('data', (chunk) => onStderr(String(chunk)));
+  // The transport has no public way to its bytes. A test of `_meta: null` fails if this field changes.
+  const { _readBuffer: buffer } = transport as unknown as { _readBuffer: { append(bytes: Buffer): void } };
+  const [append, mend] = [buffer.append.bind(buffer), nullMetaMender()];
+  buffer.append = (bytes) => append(mend(bytes));
   return transport;
 }
 
@@ -81,7 +103,7 @@ function httpTransport({ url, headers }: McpOptions & { url: string }): Sdk.Tran
     // The client's own error leaves out the Retry-After header.
     async fetch(address, init) {
       const response = await fetch(address, init);
-      if (response.status !== 429) return response;
+      if (response.status !== 429) return response.status === 200 ? mended(response) : response;
       await response.body?.cancel();
       const retryAfter = response.headers.get('retry-after') ?? undefined;
       throw new ToolError('The server is limiting requests (HTTP 429).', { retryable: true, retryAfter });
@@ -98,4 +120,13 @@ function httpTransport({ url, headers }: McpOptions & { url: string }): Sdk.Tran
     return send(message, { onRequestStreamEnd, ...withoutUndefined({ ...options }) });
   };
   return transport;
+}
+
+function mended(response: Response): Response {
+  const mend = nullMetaMender();
+  const mender = new TransformStream<Uint8Array, Uint8Array>({
+    transform: (bytes, controller) => controller.enqueue(mend(bytes)),
+    flush: (controller) => controller.enqueue(mend(new Uint8Array(), true)),
+  });
+  return new Response(response.body?.pipeThrough(mender), response);
 }

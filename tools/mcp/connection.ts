@@ -1,12 +1,12 @@
 import type { CallToolResult, Tool as Listed, SdkHttpError } from '@modelcontextprotocol/client';
-import type { JsonObject } from '../../contracts/json';
-import type { ToolPolicy } from '../../contracts/plan';
-import { messageOf } from '../../contracts/text';
+import type { JsonObject } from '../../contracts/rules/json';
+import { messageOf } from '../../contracts/rules/text';
+import type { ToolPolicy } from '../../contracts/wire/plan';
 import { isToolError, ToolError } from '../tool-error';
-import { type Session, sdk } from './connect';
+import { type McpSession, sdk } from './connect';
 
-/** JSON-RPC's codes for a request that was turned away unread. */
-const REFUSALS: unknown[] = [-32700, -32600, -32601, -32602];
+/** JSON-RPC's and MCP's codes for a request that was turned away unread. */
+const REFUSALS: unknown[] = [-32700, -32600, -32601, -32602, -32020, -32021, -32022];
 const NEVER_CONNECTED: unknown[] = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 const PING_MS = 3000;
 
@@ -14,19 +14,19 @@ const PING_MS = 3000;
 export const RAN_BEFORE_FAILING = /^(MCP error -\d+: )*(Output validation error|Invalid tools\/call result)/;
 
 /** A server's session, made anew when its process has died or it has expired. No call is ever sent twice from here. */
-export class Connection {
-  #current: Promise<Session> | undefined;
+export class McpConnection {
+  #current: Promise<McpSession> | undefined;
   #closed = false;
-  readonly #expired = new WeakSet<Session>();
+  readonly #expired = new WeakSet<McpSession>();
   /** Every open session, with the calls in flight on it. An expired one stays open until those have ended. */
-  readonly #calls = new Map<Session, number>();
+  readonly #calls = new Map<McpSession, number>();
 
   constructor(
-    private readonly connect: () => Promise<Session>,
+    private readonly connect: () => Promise<McpSession>,
     private readonly owner: string,
   ) {}
 
-  async session(): Promise<Session> {
+  async session(): Promise<McpSession> {
     const seen = this.#current;
     const session = await seen;
     if (session?.client.transport && !this.#expired.has(session)) return session;
@@ -36,7 +36,7 @@ export class Connection {
     return this.#current;
   }
 
-  async #replace(old: Session | undefined): Promise<Session> {
+  async #replace(old: McpSession | undefined): Promise<McpSession> {
     if (old) this.#retire(old);
     try {
       const session = await this.connect();
@@ -48,7 +48,7 @@ export class Connection {
     }
   }
 
-  #retire(session: Session): void {
+  #retire(session: McpSession): void {
     this.#expired.add(session);
     if (this.#calls.get(session) === 0 && this.#calls.delete(session)) session.close().catch(() => {});
   }
@@ -67,31 +67,37 @@ export class Connection {
         { toolDefinition, signal, timeout: policy.timeout + 1000 },
       );
     } catch (error) {
-      if (hasExpired(session, error)) this.#expired.add(session);
-      throw this.#failure(session, error, policy);
+      this.noteFailure(session, error);
+      throw this.#failure(session, error);
     } finally {
       this.#calls.set(session, (this.#calls.get(session) ?? 1) - 1);
       if (this.#expired.has(session)) this.#retire(session);
     }
   }
 
+  /** Has the next request use a new session, if `error` says that this one has expired. */
+  noteFailure(session: McpSession, error: unknown): void {
+    if (hasExpired(session, error)) this.#expired.add(session);
+  }
+
   /** A write is sent only once, so a ping goes first to find out whether the session is still there. */
-  async #ready(policy: ToolPolicy, signal: AbortSignal): Promise<Session> {
+  async #ready(policy: ToolPolicy, signal: AbortSignal): Promise<McpSession> {
     const session = await this.session();
     if (policy.effect !== 'once') return session;
     await session.client.ping({ signal, timeout: Math.min(PING_MS, policy.timeout / 4) }).catch((error) => {
-      if (hasExpired(session, error)) this.#expired.add(session);
+      this.noteFailure(session, error);
     });
     return this.session();
   }
 
   /** A `ToolError` promises that nothing happened, so only a refusal becomes one. No cause is kept: it may hold secrets. */
-  #failure(session: Session, error: unknown, policy: ToolPolicy): Error {
+  #failure(session: McpSession, error: unknown): Error {
     if (isToolError(error)) return error;
     const { code, status, cause } = error as { code?: unknown; status?: number; cause?: { code?: unknown } };
     const message = `${this.owner}${status ? ` answered HTTP ${status}` : ''}: ${session.explain(error)}`;
     if (NEVER_CONNECTED.includes(cause?.code)) return new ToolError(message, { retryable: true });
-    if (hasExpired(session, error)) return new ToolError(message, { retryable: policy.effect !== 'once' });
+    // A gateway can answer 503 after the server has acted.
+    if (hasExpired(session, error) && status !== 503) return new ToolError(message, { retryable: true });
     const refused =
       (REFUSALS.includes(code) && !RAN_BEFORE_FAILING.test(messageOf(error))) ||
       (status && status >= 400 && status < 500 && ![408, 499].includes(status));
@@ -107,9 +113,8 @@ export class Connection {
   }
 }
 
-/** The protocol says 404. Many servers say 400. */
-function hasExpired({ client }: Session, error: unknown): boolean {
+/** The protocol says 404. Servers also say 400, 401 and 503. */
+function hasExpired({ client }: McpSession, error: unknown): boolean {
   if (!(error instanceof sdk.SdkHttpError) || !client.transport?.sessionId) return false;
-  const { status, message } = error as SdkHttpError;
-  return status === 404 || (status === 400 && /session|not initiali[sz]ed/i.test(message));
+  return [400, 401, 404, 503].includes((error as SdkHttpError).status);
 }

@@ -1,6 +1,6 @@
-import { isJsonObject, type JsonObject, type JsonSchema } from '../../contracts/json';
-import { listOf, mapOf } from '../../contracts/json-schema';
-import type { FieldError } from '../../contracts/outcome';
+import { isJsonObject, type JsonObject, type JsonSchema } from '../../contracts/rules/json';
+import { listOf, mapOf } from '../../contracts/rules/json-schema';
+import type { FieldError } from '../../contracts/wire/outcome';
 import { toContract } from '../schema/contract';
 import { isParameterName, objectShapes, withObjectRoot } from '../schema/object-root';
 import type { Shape } from '../schema/shapes';
@@ -39,7 +39,16 @@ export function inputContract(original: JsonSchema): Pick<Tool, 'inputSchema' | 
     return { ...error, field: key ? swap(key) + error.field.slice(key.length) : error.field, issue };
   };
 
-  const inputSchema: JsonSchema = { ...root, properties: swapKeys(mapOf(root.properties)) };
+  const properties = { ...mapOf(root.properties) };
+  // A stand-in loses what signs such as `<` meant.
+  for (const key of odd) {
+    const field = mapOf(properties[key]);
+    properties[key] = {
+      ...field,
+      description: `The server's name for this is ${key}. ${field.description ?? ''}`.trim(),
+    };
+  }
+  const inputSchema: JsonSchema = { ...root, properties: swapKeys(properties) };
   if (root.required) inputSchema.required = listOf(root.required).map((key) => swap(String(key)));
   if (shapes.length > 1) inputSchema.description = `${root.description ?? ''} ${describeForms(shapes, swap)}`.trim();
   return {

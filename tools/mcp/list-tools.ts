@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Json } from '../../contracts/json';
-import type { Session } from './connect';
+import type { Json } from '../../contracts/rules/json';
+import type { McpSession } from './connect';
 
 const MOST_PAGES = 1000;
 
@@ -9,16 +9,18 @@ const PAGE = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().null
 
 /** A server's tools, unchecked, from all its pages. */
 export async function listTools(
-  { client }: Session,
+  { client }: McpSession,
   timeout: number,
   warn: (message: string) => void,
 ): Promise<Json[]> {
   const pages: unknown[][] = [];
   const followed = new Set<string>();
   for (let cursor: string | undefined; ; ) {
-    const page = await client.request({ method: 'tools/list', params: cursor ? { cursor } : {} }, PAGE, { timeout });
+    const page = await client.request({ method: 'tools/list', params: cursor === undefined ? {} : { cursor } }, PAGE, {
+      timeout,
+    });
     pages.push(page.tools);
-    if (!page.nextCursor) break;
+    if (page.nextCursor == null) break;
     cursor = page.nextCursor;
     if (followed.has(cursor) || pages.length === MOST_PAGES) {
       const why = followed.has(cursor) ? 'repeated a cursor' : `has more than ${MOST_PAGES} pages`;

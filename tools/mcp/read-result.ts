@@ -1,9 +1,11 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { canonicalJson, isJsonObject, keepsDigits } from '../../contracts/json';
-import type { ImageType } from '../../contracts/outcome';
-import type { Redact } from '../../contracts/redact';
-import { formatBytes } from '../../contracts/sizes';
-import { image, isImage } from '../image';
+import { canonicalJson, isJsonObject } from '../../contracts/rules/json';
+import { formatBytes } from '../../contracts/rules/sizes';
+import type { ImageType } from '../../contracts/wire/outcome';
+import { imageTypeOf } from '../../util/image-files';
+import { replaceInexact } from '../../util/json-numbers';
+import type { Redact } from '../../util/redact';
+import { image, isImage } from '../result/image';
 import { ToolError } from '../tool-error';
 
 /** A result as the model should read it. Servers often say one thing twice, as text and as data: it is kept once. */
@@ -42,9 +44,7 @@ function redactAll(value: unknown, redact: Redact): unknown {
 function exactJson(content: ContentBlock[], data: unknown): string {
   const twin = content.find((block) => block.type === 'text' && spells(block.text, data));
   if (twin?.type !== 'text') return JSON.stringify(data);
-  return twin.text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    token.startsWith('"') || keepsDigits(token) ? token : `"${token}"`,
-  );
+  return replaceInexact(twin.text, (decimal) => `"${decimal}"`);
 }
 
 function joined(parts: unknown[]): unknown {
@@ -58,7 +58,8 @@ function payloadOf(block: ContentBlock): unknown {
   return block.type === 'resource_link' ? undefined : block.data;
 }
 
-function spells(text: string, data: unknown): boolean {
+/** Whether `text` is the JSON of `data`. */
+export function spells(text: string, data: unknown): boolean {
   try {
     return canonicalJson(JSON.parse(text)) === canonicalJson(data);
   } catch {
@@ -76,7 +77,8 @@ function readBlock(block: ContentBlock): unknown {
 }
 
 function readBinary(base64: string, mimeType = 'application/octet-stream'): unknown {
-  if (mimeType.startsWith('image/')) return image(base64, mimeType as ImageType);
+  const seen = imageTypeOf(Buffer.from(base64, 'base64'));
+  if (seen || mimeType.startsWith('image/')) return image(base64, seen ?? (mimeType as ImageType));
   if (/^text\/|[/+](json|xml)$/.test(mimeType)) return Buffer.from(base64, 'base64').toString();
   return `[${mimeType} left out: ${formatBytes(Buffer.byteLength(base64, 'base64'))} that a model cannot read]`;
 }

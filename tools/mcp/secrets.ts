@@ -1,4 +1,4 @@
-import { withoutUndefined } from '../../contracts/settings';
+import { withoutUndefined } from '../../util/options';
 import type { McpOptions } from './options';
 
 /** What the server was given in confidence. Servers and HTTP libraries echo such values in their errors. */

@@ -1,6 +1,6 @@
-import { isJsonObject, type Json, type JsonSchema } from '../../contracts/json';
-import { mapOf, resolveRef } from '../../contracts/json-schema';
-import { subschemas } from '../schema/subschemas';
+import { isJsonObject, type Json, type JsonSchema } from '../../contracts/rules/json';
+import { mapOf, resolveRef } from '../../contracts/rules/json-schema';
+import { subschemas } from '../../util/subschemas';
 
 /** A schema of any draft as one of draft 2020-12 whose references all point into its own `$defs`. */
 export function upgradeSchema(original: JsonSchema): JsonSchema {
@@ -21,7 +21,7 @@ export function upgradeSchema(original: JsonSchema): JsonSchema {
   return JSON.parse(JSON.stringify(names.size ? { ...root, $defs } : root));
 }
 
-function findTarget(root: JsonSchema, nodes: Set<JsonSchema>, ref: string): Json | undefined {
+export function findTarget(root: JsonSchema, nodes: Set<JsonSchema>, ref: string): Json | undefined {
   const [base = '', fragment = ''] = ref.split('#');
   const named = (id: string): JsonSchema | undefined =>
     [...nodes].find((node) => [node.$id, node.id, `#${node.$anchor}`].some((own) => own === id || own === `${id}#`));

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { ToolSummary } from '../../contracts/plan';
-import { clip } from '../../contracts/text';
+import { clip } from '../../contracts/rules/text';
+import type { ToolSummary } from '../../contracts/wire/plan';
+import { refuseUnknownSettings } from '../../util/options';
 import type { Embedder } from '../search/embeddings';
 import { fuse } from '../search/fuse';
 import { lexicalRouter } from './lexical-router';
@@ -15,13 +16,16 @@ const TEXT_CHARS = 1500;
 const FUSED_PLACES = 50;
 const CACHE_BYTES = 64 * 2 ** 20;
 
-/** Ranks tools by meaning and by words, and fuses the two rankings. It rejects when the embedder does. */
+/**
+ * Ranks tools by meaning and by words, and fuses the two rankings. It rejects when the embedder does. Up to 1,500
+ * characters of each tool and query are embedded, and tools' vectors are cached by their text, up to 64 MiB. The first
+ * 50 places of each ranking are merged by reciprocal rank.
+ */
 export function embeddingRouter(options: { embeddings: Embedder }): Router {
+  refuseUnknownSettings(options ?? {}, ['embeddings'], 'embeddingRouter');
   const embedder = options?.embeddings;
   if (typeof embedder?.embed !== 'function')
-    throw new Error(
-      'embeddingRouter needs an embedder: embeddingRouter({ embeddings: embeddings({ baseURL, model }) }).',
-    );
+    throw new Error('embeddingRouter needs an embedder, as in embeddingRouter({ embeddings: localEmbeddings() }).');
   const lexical = lexicalRouter();
   // By text, so that a catalog in which one tool changed costs one embedding.
   const cache = new LRUCache<string, Float32Array>({

@@ -1,13 +1,15 @@
-import type { ToolSummary } from '../../contracts/plan';
-import { clip, messageOf, nearestFirst } from '../../contracts/text';
+import { clip, messageOf, nearestFirst } from '../../contracts/rules/text';
+import type { ToolSummary } from '../../contracts/wire/plan';
 import type { Router } from './router';
 
+/** A query on which a router is measured. */
 export interface EvalQuery {
   query: string;
   /** The tools that the query needs. */
   gold: string[];
 }
 
+/** What `evaluateRouter` gives. */
 export interface RouterEvaluation {
   queries: number;
   /** For each k, rising: the share of a query's gold tools among its first k, averaged over queries. From 0 to 1. */

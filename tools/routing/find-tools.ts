@@ -1,13 +1,15 @@
 import { z } from 'zod';
-import { FIND_TOOLS, type ToolSummary } from '../../contracts/plan';
-import { defineTool } from '../define-tool';
+import type { Spent } from '../../contracts/wire/activities';
+import { FIND_TOOLS, type ToolSummary } from '../../contracts/wire/plan';
+import { defineTool } from '../define/define';
 import type { Tool } from '../tool';
 import { lexicalRouter } from './lexical-router';
 import type { Router } from './router';
 
 const ROUTER_TIMEOUT_MS = 30_000;
 
-export type Rank = (query: string, k: number) => Promise<string[]>;
+/** The names of tools to load, and what choosing them cost. */
+export type Rank = (query: string, k: number) => Promise<{ loads: string[]; spent?: Spent[] }>;
 
 /** Ranks `tools` with `router`. When that fails or hangs, the lexical router answers, so that the run goes on. */
 export function ranker(
@@ -19,16 +21,21 @@ export function ranker(
   const summaries = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const known = new Set(tools.map(({ name }) => name));
   return async (query, k) => {
+    const spent: Spent[] = [];
+    const ranked = (loads: string[]) => ({ loads, spent: spent.length ? spent : undefined });
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer in ${ROUTER_TIMEOUT_MS / 1000} s`)), ROUTER_TIMEOUT_MS);
     });
     try {
-      const names = await Promise.race([(router ?? lexical).rank(query, summaries, k), late]);
-      return [...new Set(names.filter((name) => known.has(name)))].slice(0, k);
+      const names = await Promise.race([
+        (router ?? lexical).rank(query, summaries, k, (cost) => spent.push(cost)),
+        late,
+      ]);
+      return ranked([...new Set(names.filter((name) => known.has(name)))].slice(0, k));
     } catch (error) {
       warn('The router failed, so tools were ranked by their words', error);
-      return lexical.rank(query, summaries, k);
+      return ranked(await lexical.rank(query, summaries, k));
     } finally {
       clearTimeout(timer);
     }
@@ -47,6 +54,6 @@ export function findToolsTool(rank: Rank, total: number): Tool {
       limit: z.int().min(1).max(20).default(5).describe('How many tools to load.'),
     }),
     effect: 'read',
-    run: async ({ query, limit }) => ({ loaded: await rank(query, limit) }),
+    run: async ({ query, limit }) => ({ loaded: (await rank(query, limit)).loads }),
   });
 }

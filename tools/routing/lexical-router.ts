@@ -1,9 +1,10 @@
-import type { ToolSummary } from '../../contracts/plan';
+import type { ToolSummary } from '../../contracts/wire/plan';
+import { isContentTerm } from '../search/stop-words';
 import { type Bm25, bm25 } from './bm25';
 import { namedFirst } from './names';
 import { perCatalog } from './per-catalog';
 import type { Router } from './router';
-import { bothEnds, isContentWord, schemaText, valueKinds, words } from './words';
+import { bothEnds, schemaText, valueKinds, words } from './words';
 
 /** Of a tool's name, its description and its parameters. */
 const FIELD_WEIGHTS = [2, 1, 0.5];
@@ -21,7 +22,16 @@ interface Index {
   bytes: number;
 }
 
-/** Ranks tools by the words, and parts of words, that they share with the query. It needs no model and no network. */
+/**
+ * Ranks tools by the words, and parts of words, that they share with the query. It needs no model and no network.
+ *
+ * - It scores names, descriptions and parameters with BM25F, over words and their four-letter parts. It splits
+ *   camelCase, stems English and ignores case and accents. Chinese, Japanese, Korean and Thai are matched by pairs.
+ * - A URL, email address, date or time counts as that word too. The names of the three best matches lend their words at
+ *   half weight. Of a long query it reads the first and last 10,000 characters.
+ * - A tool that matches nothing is left out, so there can be fewer than `k`.
+ * - It keeps the indexes of up to 64 catalogs, in about 64 MiB. Do not change a tool in place after it was ranked.
+ */
 export function lexicalRouter(): Router {
   const indexOf = perCatalog(buildIndex);
   return {
@@ -29,9 +39,9 @@ export function lexicalRouter(): Router {
       const { byWord, byFragment } = await indexOf(tools);
       const query = bothEnds(text, QUERY_CHARS);
       const all = words(`${query} ${valueKinds(query)}`);
-      const whole = scaled(byWord.scores(all.filter(isContentWord)));
+      const whole = scaled(byWord.scores(all.filter(isContentTerm)));
       const partial = scaled(byFragment.scores(fragments(all)));
-      const filler = scaled(byWord.scores(all.filter((word) => !isContentWord(word))));
+      const filler = scaled(byWord.scores(all.filter((word) => !isContentTerm(word))));
       const direct = (i: number): number => whole(i) + partial(i);
       const kin = scaled(byWord.scores(feedback(tools, direct)));
       const ranked = tools
@@ -56,7 +66,7 @@ function feedback(tools: readonly ToolSummary[], score: (tool: number) => number
     .sort((a, b) => b.score - a.score)
     .slice(0, FEEDBACK_TOOLS)
     .flatMap(({ tool }) => words(tool.name))
-    .filter(isContentWord);
+    .filter(isContentTerm);
 }
 
 function buildIndex(tools: readonly ToolSummary[]): Index {
@@ -72,7 +82,7 @@ function buildIndex(tools: readonly ToolSummary[]): Index {
 /** Overlapping parts of words. They match through typos, run-together names and endings that no stemmer removed. */
 function fragments(all: string[]): string[] {
   const found: string[] = [];
-  for (const word of all.filter(isContentWord)) {
+  for (const word of all.filter(isContentTerm)) {
     const padded = ` ${word} `;
     for (let end = FRAGMENT_CHARS; end <= padded.length; end++) found.push(padded.slice(end - FRAGMENT_CHARS, end));
   }

@@ -1,8 +1,10 @@
-import { textOf } from '../../contracts/conversation';
-import { type Duration, toMs } from '../../contracts/duration';
-import type { ToolSummary } from '../../contracts/plan';
-import { clip } from '../../contracts/text';
+import { type Duration, toMs } from '../../contracts/rules/duration';
+import { clip } from '../../contracts/rules/text';
+import { textOf } from '../../contracts/wire/conversation';
+import { dollarsFor } from '../../contracts/wire/model';
+import type { ToolSummary } from '../../contracts/wire/plan';
 import type { Model } from '../../models/model';
+import { refuseUnknownSettings } from '../../util/options';
 import { lexicalRouter } from './lexical-router';
 import { namedFirst, namesIn } from './names';
 import type { Router } from './router';
@@ -16,8 +18,15 @@ Answer with only a JSON array of the names of the tools that the task may need, 
 
 Tools:`;
 
-/** Asks a model, best a small one, to pick from a list of names and descriptions. It rejects when the request fails. */
-export function modelRouter(model: Model, { timeout = '30s' }: { timeout?: Duration } = {}): Router {
+/**
+ * Asks a model, best a small one, to pick from a list of names and descriptions. It rejects when the request fails. The
+ * model sees 200 characters of each description and 4,000 of the query, and only the lexically best tools of a catalog
+ * that would fill half its window. A reply with no known name gives the lexical ranking, unless it is an empty list.
+ * `timeout` defaults to 30 s. If the model has no price, a dollar limit leaves its requests out.
+ */
+export function modelRouter(model: Model, options: { timeout?: Duration } = {}): Router {
+  refuseUnknownSettings(options, ['timeout'], 'modelRouter');
+  const { timeout = '30s' } = options;
   if (typeof model?.reply !== 'function')
     throw new Error('modelRouter needs a model, such as the result of anthropic() or openai().');
   const timeoutMs = toMs(timeout, 'modelRouter: timeout');
@@ -36,18 +45,19 @@ export function modelRouter(model: Model, { timeout = '30s' }: { timeout?: Durat
   }
 
   return {
-    async rank(query, tools, k) {
+    async rank(query, tools, k, onSpent) {
       if (!query.trim() || !tools.length) return [];
       const text = `<task>\n${bothEnds(query, QUERY_CHARS)}\n</task>\nName at most ${k} tools.`;
       // The catalog goes in the instructions, where the provider's prompt cache keeps it between queries.
       const instructions = INSTRUCTIONS + (await listing(query, tools));
       const signal = AbortSignal.timeout(timeoutMs);
-      const { content } = await model
+      const { content, tokens } = await model
         .reply({ spec: model.spec, instructions, tools: [], messages: [{ role: 'user', text }] }, { signal })
         .catch((error: unknown) => {
           if (!signal.aborted) throw error;
           throw new Error(`modelRouter: ${model.spec.id} gave no answer in ${timeoutMs} ms. Raise timeout.`);
         });
+      onSpent?.({ tokens, dollars: dollarsFor(tokens, model.spec.price) });
       const picked = readPicks(textOf(content), tools);
       return picked ? namedFirst(query, tools, picked, k) : lexical.rank(query, tools, k);
     },

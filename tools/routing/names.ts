@@ -1,4 +1,4 @@
-import type { ToolSummary } from '../../contracts/plan';
+import type { ToolSummary } from '../../contracts/wire/plan';
 
 /** The tools that a text names, in its order. Case matters only between names that differ in nothing else. */
 export function namesIn(text: string, tools: readonly ToolSummary[]): string[] {

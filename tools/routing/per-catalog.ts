@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { canonicalJson, type JsonSchema } from '../../contracts/json';
-import type { ToolSummary } from '../../contracts/plan';
+import { canonicalJson, type JsonSchema } from '../../contracts/rules/json';
+import type { ToolSummary } from '../../contracts/wire/plan';
 
 const MOST_CATALOGS = 64;
 const MOST_BYTES = 64 * 2 ** 20;

@@ -1,12 +1,15 @@
-import { isJsonObject } from '../../contracts/json';
-import type { ToolSummary } from '../../contracts/plan';
-import { type Located, readJsonFile } from '../catalog/json-file';
-import { toCatalog } from '../catalog/read-catalog';
+import { isJsonObject } from '../../contracts/rules/json';
+import type { ToolSummary } from '../../contracts/wire/plan';
+import { type Located, readJsonFile } from '../lint/json-file';
+import { toCatalog } from '../lint/read-catalog';
 import { checkGold, type EvalQuery } from './evaluate-router';
 
 const EXAMPLE = '{ "query": "Refund my order", "gold": ["refund"] }';
 
-/** Reads `{ tools?, queries }`, an array of queries, or one query a line. */
+/**
+ * Reads `{ tools?, queries }`, an array of queries, or one query a line. The file is UTF-8, at most 64 MiB and 400
+ * levels deep, and may have comments and trailing commas.
+ */
 export async function readEvalFile(path: string): Promise<{ tools?: ToolSummary[]; queries: EvalQuery[] }> {
   const values = await readJsonFile(path);
   const root = values.length === 1 ? values[0] : undefined;

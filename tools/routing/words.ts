@@ -1,14 +1,10 @@
-import type { JsonSchema } from '../../contracts/json';
-import { listOf, mapOf } from '../../contracts/json-schema';
-import { subschemas } from '../schema/subschemas';
+import type { JsonSchema } from '../../contracts/rules/json';
+import { listOf, mapOf } from '../../contracts/rules/json-schema';
+import { subschemas } from '../../util/subschemas';
 import { terms } from '../search/terms';
-
-// The package ships CommonJS, but types for ES modules alone.
-const { stopwords } = require('@orama/stopwords/english') as { stopwords: string[] };
 
 // The second branch parts `HTTPServer` and leaves `IDs` whole.
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
-const STOP_WORDS = new Set(terms(`a ${stopwords.join(' ')}`));
 
 /** `getUserIDs` as `get User IDs`. */
 export function splitHumps(text: string): string {
@@ -19,10 +15,6 @@ export function splitHumps(text: string): string {
 export function words(text: string): string[] {
   const compounds = text.match(/[\p{L}-]+/gu)?.filter((word) => /\p{L}-\p{L}|\p{Ll}\p{Lu}/u.test(word)) ?? [];
   return terms(`${splitHumps(text)} ${compounds.join(' ').replaceAll('-', '')}`);
-}
-
-export function isContentWord(word: string): boolean {
-  return !STOP_WORDS.has(word);
 }
 
 /** All that a schema says in words, at any depth. */

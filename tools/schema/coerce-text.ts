@@ -1,5 +1,6 @@
-import { type Json, keepsDigits, nestsDeeperThan } from '../../contracts/json';
-import { MAX } from '../../contracts/sizes';
+import { type Json, nestsDeeperThan } from '../../contracts/rules/json';
+import { MAX } from '../../contracts/rules/sizes';
+import { inexactNumbers, isExact } from '../../util/json-numbers';
 
 /** The `format` that marks an integer as a point in time, with the milliseconds in its unit. */
 const EPOCH_UNITS = new Map<unknown, number>([
@@ -19,16 +20,14 @@ function readNumber(text: string): number | undefined {
   // Leading zeros belong to codes such as "007", which are no numbers.
   if (!/^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(text) || text.length > 400) return undefined;
   const number = Number(text);
-  const exact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && keepsDigits(text);
+  const exact = Math.abs(number) <= Number.MAX_SAFE_INTEGER && isExact(text);
   return exact ? number || 0 : undefined;
 }
 
 function readJson(text: string): Json | undefined {
   try {
     const value = JSON.parse(text) as Json;
-    const numbers = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"/g, '').match(/-?\d[\d.e+-]*/gi) ?? [];
-    const exact = numbers.every((number) => readNumber(number) !== undefined);
-    return exact && !nestsDeeperThan(value, MAX.depth) ? value : undefined;
+    return inexactNumbers(text).length || nestsDeeperThan(value, MAX.depth) ? undefined : value;
   } catch {
     return undefined;
   }

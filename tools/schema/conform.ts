@@ -1,34 +1,34 @@
-import { canonicalJson, isJsonObject, type Json, type JsonObject, type JsonSchema } from '../../contracts/json';
-import { listOf, mapOf } from '../../contracts/json-schema';
+import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../../contracts/rules/json';
+import { listOf, mapOf } from '../../contracts/rules/json-schema';
 import { coerceText } from './coerce-text';
-import { type Fault, ISSUE, WRONG_TAG, WRONG_TYPE } from './faults';
-import { allOf, type Shape, shapesIn } from './shapes';
+import { ISSUE, type SchemaFault, WRONG_TAG, WRONG_TYPE } from './faults';
+import { admits, allOf, type Shape, shapesIn, typeOf } from './shapes';
 
 /** A value as one schema reads it. */
-interface Reading {
+interface Conformed {
   /** Coerced, and without its invented keys. */
   value: Json;
-  invented: Fault[];
+  invented: SchemaFault[];
   /** How far the value is from the schema's structure. Bounds and patterns are left to the validator. */
   distance: number;
   coercions: number;
 }
 
-type Read = (schema: Json, value: Json) => Reading;
+type Read = (schema: Json, value: Json) => Conformed;
 
 /**
  * Gives a function that coerces a value as `root` leads it and takes out the keys that `root` does not declare.
  * It validates nothing else, and it leaves a value alone wherever that already has the structure asked for.
  */
-export function conformer(root: JsonSchema): (value: Json) => { value: Json; invented: Fault[] } {
+export function conformer(root: JsonSchema): (value: Json) => { value: Json; invented: SchemaFault[] } {
   const shapesOf = shapesIn(root);
   return (input) => {
     // Without this, a recursive union would be read once for each path through its branches.
-    const readings = new Map<Json, Map<Json, Reading>>();
+    const readings = new Map<Json, Map<Json, Conformed>>();
     const read: Read = (schema, value) => {
       const shapes = shapesOf(schema);
       if (shapes.length === 1) return readAs(shapes[0] as Shape, value, read);
-      const byValue = readings.get(schema) ?? new Map<Json, Reading>();
+      const byValue = readings.get(schema) ?? new Map<Json, Conformed>();
       readings.set(schema, byValue);
       const reading = byValue.get(value) ?? nearest(shapes, value, read);
       byValue.set(value, reading);
@@ -38,7 +38,7 @@ export function conformer(root: JsonSchema): (value: Json) => { value: Json; inv
   };
 }
 
-function nearest(shapes: Shape[], value: Json, read: Read): Reading {
+function nearest(shapes: Shape[], value: Json, read: Read): Conformed {
   let best = unchanged(value, WRONG_TYPE);
   for (const shape of shapes) {
     const reading = readAs(shape, value, read);
@@ -48,15 +48,15 @@ function nearest(shapes: Shape[], value: Json, read: Read): Reading {
   return best;
 }
 
-function unchanged(value: Json, distance = 0): Reading {
+function unchanged(value: Json, distance = 0): Conformed {
   return { value, invented: [], distance, coercions: 0 };
 }
 
-function readAs(shape: Shape, value: Json, read: Read): Reading {
-  if (!admits(shape, value)) {
+function readAs(shape: Shape, value: Json, read: Read): Conformed {
+  if (!admits(shape, typeOf(value), value)) {
     const formats = shape.parts.map((part) => part.format);
     const meant = typeof value === 'string' ? coerceText(value, formats) : undefined;
-    if (meant !== undefined && admits(shape, meant)) {
+    if (meant !== undefined && admits(shape, typeOf(meant), meant)) {
       const reading = readAs(shape, meant, read);
       return { ...reading, coercions: reading.coercions + 1 };
     }
@@ -67,26 +67,15 @@ function readAs(shape: Shape, value: Json, read: Read): Reading {
   return isJsonObject(value) ? readObject(shape, value, read) : unchanged(value);
 }
 
-function admits({ types, values }: Shape, value: Json): boolean {
-  if (types && !types.includes(typeOf(value))) return false;
-  return !values || values.includes(canonicalJson(value));
-}
-
-function typeOf(value: Json): string {
-  if (value === null) return 'null';
-  if (Array.isArray(value)) return 'array';
-  return Number.isInteger(value) ? 'integer' : typeof value;
-}
-
 /** Adds what was found under `key` to its parent's reading, and gives the value to put there. */
-function absorb(parent: Reading, key: string | number, child: Reading): Json {
+function absorb(parent: Conformed, key: string | number, child: Conformed): Json {
   for (const fault of child.invented) parent.invented.push({ ...fault, path: [key, ...fault.path] });
   parent.distance += child.distance >= WRONG_TYPE ? 1 : child.distance;
   parent.coercions += child.coercions;
   return child.value;
 }
 
-function readArray({ parts }: Shape, items: Json[], read: Read): Reading {
+function readArray({ parts }: Shape, items: Json[], read: Read): Conformed {
   const reading = unchanged(items);
   const value = items.map((item, index) => {
     const schemas = parts.flatMap((part) => listOf(part.prefixItems)[index] ?? part.items ?? []);
@@ -97,7 +86,7 @@ function readArray({ parts }: Shape, items: Json[], read: Read): Reading {
   return { ...reading, value };
 }
 
-function readObject(shape: Shape, object: JsonObject, read: Read): Reading {
+function readObject(shape: Shape, object: JsonObject, read: Read): Conformed {
   const reading = unchanged(object);
   const value: JsonObject = {};
   let issue: string | undefined;

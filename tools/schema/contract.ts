@@ -1,11 +1,11 @@
-import { type Json, type JsonSchema, nestsDeeperThan } from '../../contracts/json';
-import type { FieldError } from '../../contracts/outcome';
-import { MAX } from '../../contracts/sizes';
+import { type Json, type JsonSchema, nestsDeeperThan } from '../../contracts/rules/json';
+import { MAX } from '../../contracts/rules/sizes';
+import type { FieldError } from '../../contracts/wire/outcome';
 import { conformer } from './conform';
-import type { Fault } from './faults';
+import type { SchemaFault } from './faults';
 import { toFieldErrors } from './field-errors';
 
-export type Verdict<Value> = { value: Value; faults?: undefined } | { faults: Fault[] };
+export type Validation<Value> = { value: Value; faults?: undefined } | { faults: SchemaFault[] };
 
 /** A schema as the model sees it, and the check of what the model then writes. */
 export interface Contract<Value> {
@@ -17,7 +17,7 @@ export interface Contract<Value> {
 /** Puts coercion and the check for invented keys, both led by `jsonSchema`, in front of a validator. */
 export function toContract<Value>(
   jsonSchema: JsonSchema,
-  validate: (json: Json) => Verdict<Value> | Promise<Verdict<Value>>,
+  validate: (json: Json) => Validation<Value> | Promise<Validation<Value>>,
 ): Contract<Value> {
   const conform = conformer(jsonSchema);
   return {

@@ -1,5 +1,5 @@
 /** One thing that is wrong with a value. `value` is left out for a missing field. */
-export interface Fault {
+export interface SchemaFault {
   path: readonly PropertyKey[];
   issue: string;
   value?: unknown;
@@ -12,8 +12,8 @@ export const WRONG_TYPE = 1e12;
 export const WRONG_TAG = 1e6;
 
 /** A validator says only that no branch of the union at `path` fits. The nearest one's faults are of more use. */
-export function nearestBranch(branches: Fault[][], path: readonly PropertyKey[]): Fault[] {
-  const weight = (fault: Fault): number => {
+export function nearestBranch(branches: SchemaFault[][], path: readonly PropertyKey[]): SchemaFault[] {
+  const weight = (fault: SchemaFault): number => {
     if (fault.kind && fault.path.length === path.length) return WRONG_TYPE;
     return fault.kind === 'tag' ? WRONG_TAG : 1;
   };

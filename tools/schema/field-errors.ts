@@ -1,15 +1,15 @@
-import { type Json, jsonBytes } from '../../contracts/json';
-import type { FieldError } from '../../contracts/outcome';
-import { clip } from '../../contracts/text';
-import { toContent } from '../to-content';
-import type { Fault } from './faults';
+import { type Json, jsonBytes } from '../../contracts/rules/json';
+import { clip } from '../../contracts/rules/text';
+import type { FieldError } from '../../contracts/wire/outcome';
+import { toContent } from '../result/content';
+import type { SchemaFault } from './faults';
 
 const MOST_ERRORS = 10;
 const MOST_BYTES = 3800;
 const MOST_CHARS = { field: 200, issue: 300, value: 200 };
 
 /** The faults that the model is shown. Each kind gets a place before any gets a second, so one cannot hide the rest. */
-export function toFieldErrors(faults: readonly Fault[]): FieldError[] {
+export function toFieldErrors(faults: readonly SchemaFault[]): FieldError[] {
   const seen = new Map<string, number>();
   const ranked = faults.map((fault) => {
     const kind = `${fault.path.slice(0, -1).filter((key) => typeof key === 'string')} ${fault.issue}`;
@@ -29,7 +29,7 @@ export function toFieldErrors(faults: readonly Fault[]): FieldError[] {
     : errors;
 }
 
-function toFieldError({ path, issue, value }: Fault): FieldError {
+function toFieldError({ path, issue, value }: SchemaFault): FieldError {
   const field = path.length ? path.map(String).join('.') : '(root)';
   const error = { field: clipBytes(field, MOST_CHARS.field), issue: clipBytes(issue, MOST_CHARS.issue) };
   return value === undefined ? error : { ...error, invalid_value: preview(value) };

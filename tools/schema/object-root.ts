@@ -1,7 +1,7 @@
-import { canonicalJson, type Json, type JsonSchema } from '../../contracts/json';
-import { mapOf } from '../../contracts/json-schema';
+import { canonicalJson, type Json, type JsonSchema } from '../../contracts/rules/json';
+import { mapOf } from '../../contracts/rules/json-schema';
+import { subschemas } from '../../util/subschemas';
 import { type Shape, shapesIn } from './shapes';
-import { subschemas } from './subschemas';
 
 export const TOOL_NAME = /^[\w-]{1,128}$/;
 

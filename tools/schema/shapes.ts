@@ -1,5 +1,5 @@
-import { canonicalJson, isJsonObject, type Json, type JsonSchema } from '../../contracts/json';
-import { listOf, mapOf, resolveRef } from '../../contracts/json-schema';
+import { canonicalJson, isJsonObject, type Json, type JsonSchema } from '../../contracts/rules/json';
+import { listOf, mapOf, resolveRef } from '../../contracts/rules/json-schema';
 
 /** One way to satisfy a schema: a branch of each union, with references followed and intersections pooled. */
 export interface Shape {
@@ -75,4 +75,17 @@ function toShape(parts: JsonSchema[]): Shape {
     required: new Set(parts.flatMap((part) => listOf(part.required).map(String))),
     fields: new Map([...declared].map(([key, schemas]) => [key, allOf(schemas)])),
   };
+}
+
+/** A value's type as JSON Schema names it. */
+export function typeOf(value: Json): string {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'array';
+  return Number.isInteger(value) ? 'integer' : typeof value;
+}
+
+/** Whether a shape takes one value, or else all of a type, before its bounds and contents are looked at. */
+export function admits({ types, values }: Shape, type: string, value?: Json): boolean {
+  if (types && !types.includes(type)) return false;
+  return !values || (value !== undefined && values.includes(canonicalJson(value)));
 }

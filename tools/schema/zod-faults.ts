@@ -1,18 +1,29 @@
 import { z } from 'zod';
-import type { Verdict } from './contract';
-import { type Fault, ISSUE, nearestBranch, valueAt } from './faults';
+import { messageOf } from '../../contracts/rules/text';
+import type { Validation } from './contract';
+import { ISSUE, nearestBranch, type SchemaFault, valueAt } from './faults';
 
-type Issue = z.core.$ZodIssue;
+type ZodIssue = z.core.$ZodIssue;
 
 const UNITS: Record<string, string> = { string: 'character', array: 'item' };
 const JSON_TYPES: Record<string, string> = { int: 'integer', record: 'object', tuple: 'array' };
+
+const LATE_REJECTION = 'LateRejection';
+
+/** Whether an async refinement or transform rejected, with the `cause`. That says nothing about the input. */
+export const isLateRejection = (thrown: unknown): thrown is Error => Object(thrown).name === LATE_REJECTION;
 
 /** Runs `schema` over `input`, once. */
 export async function validateWithZod<Schema extends z.core.$ZodType>(
   schema: Schema,
   input: unknown,
-): Promise<Verdict<z.output<Schema>>> {
-  const parsed = await z.safeParseAsync(schema, input, { error: wording });
+): Promise<Validation<z.output<Schema>>> {
+  const parsing = z.safeParseAsync(schema, input, { error: wording });
+  // A synchronous throw has rejected it already, and so wins this race.
+  await Promise.race([parsing, null]);
+  const parsed = await parsing.catch((cause: unknown) => {
+    throw Object.assign(new Error(messageOf(cause), { cause }), { name: LATE_REJECTION });
+  });
   if (parsed.success) return { value: parsed.data };
   return { faults: parsed.error.issues.flatMap((issue) => toFaults(issue, [], input)) };
 }
@@ -36,9 +47,9 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-function toFaults(issue: Issue, base: readonly PropertyKey[], input: unknown): Fault[] {
+function toFaults(issue: ZodIssue, base: readonly PropertyKey[], input: unknown): SchemaFault[] {
   const path = [...base, ...issue.path];
-  const at = (where: PropertyKey[], text: string): Fault => ({
+  const at = (where: PropertyKey[], text: string): SchemaFault => ({
     path: where,
     issue: text,
     value: valueAt(input, where),

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import type { Json, JsonSchema } from '../../contracts/json';
-import { mapOf, resolveRef } from '../../contracts/json-schema';
-import { messageOf } from '../../contracts/text';
+import type { Json, JsonSchema } from '../../contracts/rules/json';
+import { mapOf, resolveRef } from '../../contracts/rules/json-schema';
+import { messageOf } from '../../contracts/rules/text';
+import { fieldName, subschemas } from '../../util/subschemas';
 import { type Shape, shapesIn } from './shapes';
-import { fieldName, subschemas } from './subschemas';
 
 const REMEDIES: Record<string, string> = {
   date: 'Use z.iso.datetime() or epochMillis(), with a .transform() if you want a Date',
@@ -68,8 +69,19 @@ function override(node: {
   // Every z.int() has these bounds. They cost tokens and tell the model nothing.
   if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  // A generated default would tempt the model to copy it, and give each worker another schema.
+  if ((def.type === 'default' || def.type === 'prefault') && isGenerated(def))
+    for (const keyword of ['default', '_prefault']) delete jsonSchema[keyword];
   // A loose record takes keys that match no pattern too.
   if (def.type === 'record' && jsonSchema.patternProperties) jsonSchema.additionalProperties ??= {};
+}
+
+/** zod hides whether a default is a function, so it is read twice. One that may be a time is given a millisecond. */
+function isGenerated(def: { defaultValue: unknown }): boolean {
+  const first = def.defaultValue;
+  const mayBeTime = first instanceof Date || (typeof first !== 'object' && /\d{13}|\d:\d\d\.\d/.test(String(first)));
+  for (const until = performance.now() + 1; mayBeTime && performance.now() <= until; );
+  return !isDeepStrictEqual(first, def.defaultValue);
 }
 
 /**

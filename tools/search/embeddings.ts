@@ -1,8 +1,9 @@
-import { type Duration, toMs } from '../../contracts/duration';
-import { redactor } from '../../contracts/redact';
-import { clip, messageOf } from '../../contracts/text';
+import { type Duration, toMs } from '../../contracts/rules/duration';
+import { clip, messageOf } from '../../contracts/rules/text';
+import { refuseUnknownSettings } from '../../util/options';
+import { redactor } from '../../util/redact';
 
-/** Turns texts into vectors. Make one with `embeddings()`. */
+/** Turns texts into vectors. Make one with `localEmbeddings()` or `embeddings()`. */
 export interface Embedder {
   /** Names the vector space: vectors of different models are never compared. */
   readonly model: string;
@@ -10,6 +11,7 @@ export interface Embedder {
   embed(texts: readonly string[], signal?: AbortSignal): Promise<number[][]>;
 }
 
+/** The options of `embeddings`. */
 export interface EmbeddingsOptions {
   /** What comes before `/embeddings`, such as `http://localhost:11434/v1`. */
   baseURL: string;
@@ -23,7 +25,9 @@ export interface EmbeddingsOptions {
 }
 
 /** An embedder for any endpoint that speaks OpenAI's `/v1/embeddings`. It makes each request once and never retries. */
-export function embeddings({ baseURL, model, apiKey, batchSize = 64, timeout = '30s' }: EmbeddingsOptions): Embedder {
+export function embeddings(options: EmbeddingsOptions): Embedder {
+  refuseUnknownSettings(options, ['baseURL', 'model', 'apiKey', 'batchSize', 'timeout'], 'embeddings');
+  const { baseURL, model, apiKey, batchSize = 64, timeout = '30s' } = options;
   const url = endpoint(baseURL);
   const timeoutMs = toMs(timeout, 'embeddings: timeout');
   const key = apiKey?.trim();

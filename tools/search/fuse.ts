@@ -1,5 +1,8 @@
-/** The constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009). */
-const DAMPING = 60;
+/**
+ * The constant of reciprocal rank fusion (Cormack, Clarke and Büttcher, 2009). At their 60, an item in 50th place of
+ * both rankings beats one that only one ranking has, in first place. A small one lets each ranking's best through.
+ */
+const DAMPING = 2;
 
 /**
  * Merges rankings, each best first, by reciprocal rank. It needs no scores, whose scales differ between methods.

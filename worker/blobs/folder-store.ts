@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import type { BlobStore } from '../../activities/blob-store.js';
+import type { BlobStore } from '../../temporal/blob-store';
 import { makeDataFolder } from '../data-folder.js';
 import { checkKey, isKey } from './keys.js';
 
@@ -10,7 +10,10 @@ const SUFFIX = '.blob';
 const DRAFTS = '.drafts';
 const DAY_MS = 86_400_000;
 
-/** Keeps blobs in a folder, which is made at the first `put`. Workers on several machines must share it. */
+/**
+ * Keeps blobs in a folder, which is made at the first `put`. Workers on several machines must share it. Each blob is
+ * written whole or not at all, and synced to disk.
+ */
 export function folderStore(dir: string = '.perdure/blobs'): BlobStore {
   const root = resolve(dir);
   const drafts = join(root, DRAFTS);

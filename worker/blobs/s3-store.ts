@@ -1,8 +1,10 @@
 import type * as S3 from '@aws-sdk/client-s3';
-import type { BlobStore } from '../../activities/blob-store.js';
-import { loadPeer } from '../../contracts/load-peer.js';
+import type { BlobStore } from '../../temporal/blob-store';
+import { loadPeer } from '../../util/load-peer.js';
+import { refuseUnknownSettings } from '../../util/options';
 import { checkKey, isKey } from './keys.js';
 
+/** The options of `s3Store`. */
 export interface S3StoreOptions {
   /** It must exist. */
   bucket: string;
@@ -17,8 +19,13 @@ export interface S3StoreOptions {
   client?: { send(command: never): unknown };
 }
 
-/** Keeps blobs in an S3 bucket, for workers on several machines. Needs `@aws-sdk/client-s3`. */
+/**
+ * Keeps blobs in an S3 bucket, for workers on several machines. Needs `@aws-sdk/client-s3`. It needs the rights to get,
+ * put, delete and list: without the last, S3 reports a missing blob as a refusal. That package's releases after early
+ * January 2027 need Node 22.
+ */
 export function s3Store(options: S3StoreOptions): BlobStore {
+  refuseUnknownSettings(options, ['bucket', 'prefix', 'endpoint', 'region', 'credentials', 'client'], 's3Store');
   const { bucket: Bucket, prefix = '', endpoint, region, credentials } = options;
   if (!Bucket) throw new Error('s3Store needs the name of a bucket.');
   if (options.client && (endpoint || region || credentials)) {
@@ -32,6 +39,8 @@ export function s3Store(options: S3StoreOptions): BlobStore {
       region,
       credentials,
       forcePathStyle: endpoint !== undefined,
+      // Google's and Backblaze's stores refuse the checksums that the SDK adds by default.
+      ...(endpoint && { requestChecksumCalculation: 'WHEN_REQUIRED', responseChecksumValidation: 'WHEN_REQUIRED' }),
       // By default the SDK waits for ever on a silent connection.
       requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
     });

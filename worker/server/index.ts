@@ -1,2 +1,3 @@
+export { type EmbeddedServer, findServer } from '../../temporal/find-server';
 export { type FindCliOptions, findTemporalCli } from './find-cli.js';
-export { type EmbeddedServer, findServer, type ServerOptions, startServer } from './start-server.js';
+export { type ServerOptions, startServer } from './start-server.js';

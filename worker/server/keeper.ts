@@ -1,14 +1,16 @@
 // A detached process that runs one folder's server for as long as anyone is connected to it.
 // The system closes a user's connection however that user ends, so the count of users is always true.
+
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { connect, createServer, Socket } from 'node:net';
-import { claim, newSocketPath } from './claims.js';
+import type { Greeting } from '../../temporal/find-server';
+import { LOOPBACK } from '../../temporal/find-server';
+import { claim, newSocketPath } from '../../temporal/keeper-claims';
+import { databaseFile } from './launch';
 import { launch, logFile, type Settings, whenReady } from './launch.js';
-import { choosePorts, LOOPBACK, rememberPorts } from './ports.js';
-
-/** The one line that a user is sent. A connection that closes without it means "try again". */
-export type Greeting = { port: number; uiPort?: number; pid: number; codecEndpoint?: string } | { error: string };
+import { choosePorts, rememberPorts } from './ports.js';
 
 const START_LIMIT_MS = 90_000;
 const STOP_GRACE_MS = 3000;
@@ -39,9 +41,10 @@ async function start(): Promise<Greeting> {
 
 async function startOnFreePorts(tries: number): Promise<Greeting> {
   const ports = await choosePorts(settings.dir, settings);
+  const isNew = !existsSync(databaseFile(settings));
   server = launch(settings, ports);
   try {
-    await whenReady(server, settings, ports);
+    await whenReady(server, settings, ports, isNew);
   } catch (error) {
     // Another program can take a port between our look at it and the server's.
     const portTaken = /address already in use|can't set .*port/.test((error as Error).message);

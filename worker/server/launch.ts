@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { SEARCH_ATTRIBUTES } from '../../contracts/names.js';
-import { LOOPBACK, type Ports } from './ports.js';
+import { LABELS_ATTRIBUTE } from '../../contracts/wire/names';
+import { SEARCH_ATTRIBUTES } from '../../contracts/wire/names.js';
+import { LOOPBACK } from '../../temporal/find-server';
+import type { Ports } from './ports.js';
 
 export interface Settings extends Partial<Ports> {
   cli: string;
@@ -14,6 +16,10 @@ export interface Settings extends Partial<Ports> {
   codecEndpoint?: string;
 }
 
+const ATTRIBUTES = [
+  ...Object.values(SEARCH_ATTRIBUTES).map((name) => [name, 'Keyword']),
+  [LABELS_ATTRIBUTE, 'KeywordList'],
+];
 export const RETENTION_DAYS = 90;
 
 /** Together with the write-ahead log, these take a turn from about 200 ms to about 40 ms. */
@@ -25,6 +31,18 @@ export const TUNING = {
   // Otherwise every retry waits at least a second.
   'history.timerProcessorMaxTimeShift': '50ms',
   'frontend.enableServerVersionCheck': false,
+  // Otherwise a deleted run stays for a minute or two.
+  'history.transferProcessorUpdateAckInterval': '2s',
+  'history.visibilityProcessorUpdateAckInterval': '2s',
+};
+
+export const FAIRNESS = {
+  // Otherwise a fairness key is ignored.
+  'matching.enableFairness': true,
+  // Serves the tasks that were queued before fairness was switched on.
+  'matching.enableMigration': true,
+  // Tasks are put in order only within a partition.
+  'matching.numTaskqueueWritePartitions': 1,
 };
 
 // The shell becomes the server, after leaving a watcher that kills the process group when the keeper's pipe closes.
@@ -49,7 +67,12 @@ export function launch(settings: Settings, ports: Ports): ChildProcess {
 }
 
 /** Resolves once the server takes calls and its namespace is set up. */
-export async function whenReady(server: ChildProcess, settings: Settings, { port }: Ports): Promise<void> {
+export async function whenReady(
+  server: ChildProcess,
+  settings: Settings,
+  { port }: Ports,
+  isNew: boolean,
+): Promise<void> {
   const address = `${LOOPBACK}:${port}`;
   // The CLI prints its port last, after it has registered the search attributes.
   const announced = new Promise<true>((resolve) => {
@@ -63,15 +86,30 @@ export async function whenReady(server: ChildProcess, settings: Settings, { port
     const said = readFileSync(logFile(settings), 'utf8').trim().slice(-1000);
     throw new Error(`${settings.cli} exited while starting. It said: ${said || 'nothing'}`);
   }
-  const update = ['operator', 'namespace', 'update', '--namespace=default', '--disable-config-file'];
-  await promisify(execFile)(settings.cli, [...update, `--address=${address}`, `--retention=${RETENTION_DAYS}d`]);
+  const operator = (...args: string[]) =>
+    promisify(execFile)(settings.cli, [
+      'operator',
+      ...args,
+      '--namespace=default',
+      '--disable-config-file',
+      `--address=${address}`,
+    ]);
+  await operator('namespace', 'update', `--retention=${RETENTION_DAYS}d`);
+  // The server registers attributes only in a new database.
+  if (!isNew && settings.searchAttributes)
+    await operator(
+      'search-attribute',
+      'create',
+      ...ATTRIBUTES.flatMap(([name, type]) => [`--name=${name}`, `--type=${type}`]),
+    );
 }
 
+export const databaseFile = ({ dir }: { dir: string }): string => join(dir, 'temporal.db');
 export const logFile = ({ dir }: { dir: string }): string => join(dir, 'temporal.log');
 
 function serverArguments({ dir, searchAttributes, codecEndpoint }: Settings, { port, uiPort }: Ports): string[] {
   // The retention is set just after the start, and has to reach the server's cache before a first run ends.
-  const config = { ...TUNING, 'system.namespaceCacheRefreshInterval': '500ms' };
+  const config = { ...TUNING, ...FAIRNESS, 'system.namespaceCacheRefreshInterval': '500ms' };
   return [
     'server',
     'start-dev',
@@ -79,10 +117,10 @@ function serverArguments({ dir, searchAttributes, codecEndpoint }: Settings, { p
     `--port=${port}`,
     uiPort ? `--ui-port=${uiPort}` : '--headless',
     ...(codecEndpoint ? [`--ui-codec-endpoint=${codecEndpoint}`] : []),
-    `--db-filename=${join(dir, 'temporal.db')}`,
+    `--db-filename=${databaseFile({ dir })}`,
     '--sqlite-pragma=journal_mode=WAL',
     '--sqlite-pragma=synchronous=FULL',
     ...Object.entries(config).map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
-    ...(searchAttributes ? Object.values(SEARCH_ATTRIBUTES) : []).map((name) => `--search-attribute=${name}=Keyword`),
+    ...(searchAttributes ? ATTRIBUTES : []).map(([name, type]) => `--search-attribute=${name}=${type}`),
   ];
 }

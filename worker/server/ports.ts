@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
-
-export const LOOPBACK = '127.0.0.1';
+import { LOOPBACK } from '../../temporal/find-server';
 
 export interface Ports {
   port: number;

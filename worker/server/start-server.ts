@@ -3,20 +3,26 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type EmbeddedServer, joinKeeper } from '../../temporal/find-server';
+import { reachKeeper } from '../../temporal/keeper-claims';
+import { DATA_FOLDER } from '../../util/find-project';
+import { refuseUnknownSettings } from '../../util/options.js';
 import { makeDataFolder } from '../data-folder.js';
-import { reachKeeper } from './claims.js';
 import { type FindCliOptions, findTemporalCli } from './find-cli.js';
-import type { Greeting } from './keeper.js';
 import type { Settings } from './launch.js';
-import { LOOPBACK } from './ports.js';
 
+/** The options of `startServer`. */
 export interface ServerOptions extends FindCliOptions {
-  /** Holds the database. Default `.perdure`. */
+  /** Holds the database and `temporal.log`, and gets a `.gitignore`. Keep it on a local disk. Default `.perdure`. */
   dir?: string;
-  /** By default the port that this folder had last, else 7233, else a free one. 0 asks for a free one. */
+  /**
+   * By default the port that this folder had last, else 7233, else a free one. 0 asks for a free one. A port that you
+   * name must be free.
+   */
   port?: number;
   /** Chosen like `port`, with 8233 beside 7233. */
   uiPort?: number;
+  /** Whether to serve the Temporal UI. Default true. */
   ui?: boolean;
   /** Whether to register the attributes by which the UI filters runs. Default true. */
   searchAttributes?: boolean;
@@ -24,31 +30,40 @@ export interface ServerOptions extends FindCliOptions {
   codecEndpoint?: string;
 }
 
-export interface EmbeddedServer {
-  address: string;
-  uiUrl?: string;
-  pid: number;
-  /** Gives up this use of the server, as exiting does. For the last user it resolves once the server has exited. */
-  stop(): Promise<void>;
-}
-
 const JOIN_TRIES = 50;
 
-/** Starts the folder's Temporal server, or joins the one that is running. It runs until its last user is gone. */
+/**
+ * Starts the folder's Temporal server, or joins the one that is running. It runs until its last user is gone. It keeps
+ * the options of its first user. A small background process counts the users, and killing that ends the server. A
+ * server that dies is not restarted until the next call.
+ */
 export async function startServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
+  refuseUnknownSettings(
+    options,
+    ['dir', 'port', 'uiPort', 'ui', 'searchAttributes', 'codecEndpoint', 'download', 'log'],
+    'startServer',
+  );
   const { port, uiPort, ui = true, searchAttributes = true, codecEndpoint, log = console.error } = options;
   for (const [name, value] of Object.entries({ port, uiPort })) {
     if (value !== undefined && !(Number.isInteger(value) && value >= 0 && value < 65_536)) {
       throw new Error(`${name} must be a whole number from 0 to 65535, not ${value}.`);
     }
   }
-  const dir = resolve(options.dir ?? '.perdure');
+  const dir = resolve(options.dir ?? DATA_FOLDER);
   await makeDataFolder(dir);
   for (let tries = 0; tries < JOIN_TRIES; tries++) {
     const keeper =
       (await reachKeeper(dir)) ??
-      spawnKeeper({ cli: await findTemporalCli(options), dir, port, uiPort, ui, searchAttributes, codecEndpoint });
-    const joined = await enter(keeper);
+      spawnKeeper({
+        cli: await findTemporalCli({ download: options.download, log }),
+        dir,
+        port,
+        uiPort,
+        ui,
+        searchAttributes,
+        codecEndpoint,
+      });
+    const joined = await joinKeeper(keeper);
     if (!joined) {
       await sleep(50);
       continue;
@@ -64,12 +79,6 @@ export async function startServer(options: ServerOptions = {}): Promise<Embedded
     return server;
   }
   throw new Error(`The Temporal server for ${dir} kept exiting. See temporal.log in that folder.`);
-}
-
-/** Joins the folder's server if it is running, and never starts one. Call `stop()` when done, as with `startServer`. */
-export async function findServer(dir: string = '.perdure'): Promise<EmbeddedServer | undefined> {
-  const keeper = existsSync(dir) ? await reachKeeper(dir) : undefined;
-  return keeper && (await enter(keeper))?.server;
 }
 
 function spawnKeeper(settings: Settings): Socket {
@@ -88,31 +97,4 @@ function spawnKeeper(settings: Settings): Socket {
   const socket = keeper.stdio[3] as Socket;
   keeper.on('error', () => socket.destroy()).unref();
   return socket;
-}
-
-/** `undefined` when the keeper was on its way out, or lost the folder to another. */
-async function enter(
-  keeper: Socket,
-): Promise<{ server: EmbeddedServer; running: Exclude<Greeting, { error: string }> } | undefined> {
-  const closed = new Promise<undefined>((done) => keeper.on('error', () => {}).once('close', () => done(undefined)));
-  const greeted = new Promise<Greeting>((done) => {
-    let line = '';
-    keeper.setEncoding('utf8').on('data', (text) => {
-      line += text;
-      if (line.endsWith('\n')) done(JSON.parse(line));
-    });
-  });
-  const stop = (): Promise<void> => {
-    keeper.ref().end();
-    return closed;
-  };
-  const running = await Promise.race([greeted, closed]);
-  if (!running) return undefined;
-  if ('error' in running) {
-    await stop();
-    throw new Error(`The embedded Temporal server did not start. ${running.error}`);
-  }
-  keeper.unref();
-  const uiUrl = running.uiPort ? `http://${LOOPBACK}:${running.uiPort}` : undefined;
-  return { running, server: { address: `${LOOPBACK}:${running.port}`, uiUrl, pid: running.pid, stop } };
 }

@@ -1,14 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, createClient, type RunEvent } from 'perdure/client';
+import { join } from 'node:path';
+import { createClient, type RunEvent } from 'perdure/client';
 import { startServer } from 'perdure/worker';
 import { startMailServer } from '../mail-server';
 import { checkOutcome } from './check-outcome';
 import { narrate, say } from './narrate';
-import { startWorker, type WorkerProcess } from './workers';
+import { modelIsAsked, startWorker, type WorkerProcess, workerEnv } from './workers';
 
 const TASK = `Find out how our rate limiter works, compute the refill rate for 1,000
 requests a minute, and email it to the US customer who joined after 2025-01-01.`;
+
+const CONFIG = join(__dirname, 'perdure.config.ts');
 
 /** The turn whose reply the first worker is writing when it is killed. */
 const FATAL_TURN = 5;
@@ -25,9 +27,7 @@ export async function playDemo(): Promise<boolean> {
   const id = `demo-${randomBytes(4).toString('hex')}`;
   // On a queue of its own, no other worker takes a part in the run.
   const client = await createClient({ address: server.address, namespace: 'default', tls: false, taskQueue: id });
-  const { PATH, TMPDIR, TEMP, SystemRoot, PERDURE_ENCRYPTION_KEYS } = process.env;
-  const inherited = { PATH, TMPDIR, TEMP, SystemRoot, PERDURE_ENCRYPTION_KEYS };
-  const env = { ...inherited, TEMPORAL_ADDRESS: server.address, RESEARCH_SMTP_URL: mail.url };
+  const env = workerEnv({ TEMPORAL_ADDRESS: server.address, RESEARCH_SMTP_URL: mail.url });
 
   const run = await client.start('research', { id, task: TASK });
   const events: RunEvent[] = [];
@@ -36,13 +36,13 @@ export async function playDemo(): Promise<boolean> {
       events.push(event);
       if (event.type === 'outcome' && event.tool === 'send_email')
         for (const reply of mail.refusals) say(`  ↻ The mail server answered "${reply}", so it is retried.`, 'yellow');
-      narrate(event);
+      narrate(event, say);
       if (until?.(event)) return;
     }
   };
-  const whileAlive = (worker: WorkerProcess, work: Promise<void>) => Promise.race([work, worker.failed]);
+  const whileAlive = (worker: WorkerProcess, work: Promise<unknown>) => Promise.race([work, worker.failed]);
 
-  const first = startWorker(id, { ...env, DEMO_STALL: '1' });
+  const first = startWorker(CONFIG, id, { ...env, DEMO_STALL: '1' });
   say(`Worker ${first.pid} is starting.`, 'cyan');
   await whileAlive(
     first,
@@ -52,24 +52,17 @@ export async function playDemo(): Promise<boolean> {
   await first.kill('SIGKILL');
   say(`\nkill -9 ${first.pid}: the worker dies while it waits for turn ${FATAL_TURN}.`, 'red');
 
-  const second = startWorker(id, env);
+  const second = startWorker(CONFIG, id, env);
   say(`Worker ${second.pid} is starting. It knows only what Temporal has recorded.`, 'cyan');
   await whileAlive(second, follow());
   const passed = await checkOutcome(await run.result(), events, mail.received);
 
   say("\nTo see this run in Temporal's UI, start `npm run dev` and open", 'bold');
   say(`  ${server.uiUrl}/namespaces/default/workflows/${id}`);
-  say('To give Claude a task, set ANTHROPIC_API_KEY and run', 'bold');
-  say('  npm start -- "How long should a client wait after a 429?"');
+  say('To give a task to a real model on this machine, with no key, run', 'bold');
+  say('  npm start -- --local "Search the documents for the refill rate."');
+  say('For Claude, set ANTHROPIC_API_KEY and leave out --local.');
   await Promise.all([second.kill('SIGTERM'), mail.close(), client.close()]);
   await server.stop();
   return passed;
-}
-
-/** Waits until a worker has a request to the model in hand, or the run has ended. */
-async function modelIsAsked(client: Client, id: string): Promise<void> {
-  for (; ; await sleep(100)) {
-    const { closeTime, raw } = await client.temporal.workflow.getHandle(id).describe();
-    if (closeTime || raw.pendingActivities?.some(({ lastStartedTime }) => lastStartedTime)) return;
-  }
 }

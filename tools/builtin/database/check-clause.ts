@@ -1,8 +1,8 @@
-import { COMPARISONS, compileClause, type Scope } from './compile-clause';
-import { adviceOn, ClauseError, keyword, type Token, Tokens } from './tokens';
+import { type ClauseScope, COMPARISONS, compileClause } from './compile-clause';
+import { adviceOn, ClauseError, keyword, type Token, TokenReader } from './tokens';
 
 /** What is wrong with a clause and how to fix it, or nothing if it can run. */
-export function checkClause(clause: string, scope: Scope): string | undefined {
+export function checkClause(clause: string, scope: ClauseScope): string | undefined {
   const fault = faultIn(clause, scope);
   if (!fault) return undefined;
   const quoted = quoteValues(clause, scope);
@@ -10,9 +10,12 @@ export function checkClause(clause: string, scope: Scope): string | undefined {
   return faultIn(quoted, scope) ? fault : `Text and dates need single quotes: ${quoted}\nAs written: ${fault}`;
 }
 
-function faultIn(clause: string, scope: Scope): string | undefined {
+const faultIn = (clause: string, scope: ClauseScope): string | undefined => faultOf(() => compileClause(clause, scope));
+
+/** The message of the `ClauseError` that `read` throws, if it does. */
+export function faultOf(read: () => unknown): string | undefined {
   try {
-    compileClause(clause, scope);
+    read();
     return undefined;
   } catch (error) {
     if (error instanceof ClauseError) return error.message;
@@ -21,7 +24,7 @@ function faultIn(clause: string, scope: Scope): string | undefined {
 }
 
 /** The clause with quotes around each value that means nothing without them. */
-function quoteValues(clause: string, scope: Scope): string {
+function quoteValues(clause: string, scope: ClauseScope): string {
   let quoted = '';
   let copied = 0;
   for (const tokens of valuesIn(clause)) {
@@ -45,7 +48,7 @@ function valuesIn(clause: string): Token[][] {
   const values: Token[][] = [];
   let value: Token[] | undefined;
   let operator = '';
-  for (const token of new Tokens(clause).all) {
+  for (const token of new TokenReader(clause).all) {
     const word = keyword(token);
     const isItem = operator === 'IN' && (word === ',' || (word === '(' && !value));
     if (isItem || (operator === 'BETWEEN' && word === 'AND')) {

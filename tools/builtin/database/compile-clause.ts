@@ -1,10 +1,10 @@
-import { clip, nearestFirst } from '../../../contracts/text';
+import { clip, nearestFirst } from '../../../contracts/rules/text';
 import { type Column, type Dialect, findNamed } from './engine';
-import { computed, literal, type Term, Writer } from './terms';
-import { adviceOn, ClauseError, keyword, refuse, type Token, Tokens, writeName } from './tokens';
+import { columnTerm, computed, literal, type Term, Writer } from './terms';
+import { adviceOn, ClauseError, keyword, refuse, type Token, TokenReader, writeName } from './tokens';
 
 /** What a clause may refer to. */
-export interface Scope {
+export interface ClauseScope {
   table: string;
   columns: Column[];
   dialect: Dialect;
@@ -17,9 +17,10 @@ const DEEPEST = 12;
 export const FUNCTIONS: Map<string, (argument: Term, write: Writer) => Term> = new Map([
   ['lower', (text, write) => computed('text', `lower(${write.text(text)})`)],
   ['upper', (text, write) => computed('text', `upper(${write.text(text)})`)],
-  ['trim', (text, write) => computed('text', `trim(${write.text(text)})`)],
+  // Trimmed, a column's text holds the same numbers and dates.
+  ['trim', (text, write) => ({ ...computed('text', `trim(${write.text(text)})`), column: text.column })],
   ['length', (text, write) => computed('number', `length(${write.text(text)})`)],
-  ['abs', (number, write) => computed('number', `abs(${write.as('number', number)})`)],
+  ['abs', (number, write) => computed('number', `abs(${write.number(number)})`)],
   ['date', (time, write) => computed('time', write.dialect.day(write.time(time)))],
 ]);
 
@@ -27,9 +28,8 @@ export const FUNCTIONS: Map<string, (argument: Term, write: Writer) => Term> = n
  * Reads a WHERE clause and writes it anew, or throws a `ClauseError`.
  * None of its text reaches the SQL: names come from the table, operators from this file, and values are bound.
  */
-export function compileClause(clause: string, scope: Scope): { sql: string; values: string[] } {
-  const tokens = new Tokens(clause);
-  const write = new Writer(scope.dialect);
+export function compileClause(clause: string, scope: ClauseScope, write: Writer = new Writer(scope.dialect)): string {
+  const tokens = new TokenReader(clause);
   const truth = (sql: string): Term => computed('boolean', `(${sql})`);
   let depth = 0;
 
@@ -118,7 +118,7 @@ export function compileClause(clause: string, scope: Scope): { sql: string; valu
     if (word === 'CURRENT_DATE' || word === 'CURRENT_TIMESTAMP') return computed('time', word);
     if (/^(DATE|TIMESTAMP)$/.test(word) && tokens.peek().type === 'string') return literal('time', tokens.next().text);
     if (word === '-' && tokens.peek().type === 'number') return literal('number', `-${tokens.next().text}`);
-    if (word === '-') return computed('number', `(- ${write.as('number', nested(operand))})`);
+    if (word === '-') return computed('number', `(- ${write.number(nested(operand))})`);
     if (word === '(') return enclosed();
     if (token.type !== 'word' && token.type !== 'name') return refuse(token, 'a column or a value');
     if (tokens.take('(')) return call(token);
@@ -142,19 +142,21 @@ export function compileClause(clause: string, scope: Scope): { sql: string; valu
     throw new ClauseError(adviceOn(name) ?? `The function ${clip(name.text, 40)} is not allowed. Use ${known}.`);
   }
 
-  function column(token: Token): Term {
-    const found = findNamed(token.text, scope.columns);
-    if (found) return { kind: found.kind, sql: found.sql, label: `the column ${found.name} (${found.type})` };
-    const names = scope.columns.map(({ name }) => name);
-    const [nearest = ''] = nearestFirst(token.text, names);
-    const unknown = `There is no column ${clip(token.text, 40)}. The nearest is ${writeName(nearest)}.`;
-    throw new ClauseError(adviceOn(token) ?? unknown);
-  }
+  const column = (token: Token): Term => columnTerm(findColumn(token, scope.columns));
 
   if (tokens.all.some((token) => /^['"`]$/.test(keyword(token))))
     throw new ClauseError(`A quote is not closed. Inside text, write a quote twice: 'O''Brien'.`);
   tokens.take('WHERE');
   const whole = condition();
   if (tokens.peek().type !== 'end') refuse(tokens.peek(), 'an operator, AND or OR');
-  return { sql: write.as('boolean', whole), values: write.values };
+  return write.as('boolean', whole);
+}
+
+export function findColumn(token: Token, columns: Column[]): Column {
+  const found = findNamed(token.text, columns);
+  if (found) return found;
+  const names = columns.map(({ name }) => name);
+  const [nearest = ''] = nearestFirst(token.text, names);
+  const unknown = `There is no column ${clip(token.text, 40)}. The nearest is ${writeName(nearest)}.`;
+  throw new ClauseError(adviceOn(token) ?? unknown);
 }

@@ -1,14 +1,14 @@
-import { formatBytes } from '../../../contracts/sizes';
+import { formatBytes } from '../../../contracts/rules/sizes';
 import { ToolError } from '../../tool-error';
 
 /** Types as far as both engines agree on them. `other` is left to the engine. */
-export type Kind = 'text' | 'number' | 'boolean' | 'time' | 'json' | 'other';
+export type ColumnKind = 'text' | 'number' | 'boolean' | 'time' | 'json' | 'other';
 
 export interface Column {
   name: string;
   /** As the table declares it. */
   type: string;
-  kind: Kind;
+  kind: ColumnKind;
   /** How a condition refers to it. */
   sql: string;
   isKey: boolean;
@@ -22,16 +22,20 @@ export interface TableName {
 }
 
 /** Adds a value to the query and returns the placeholder that stands for it. */
-export type Bind = (value: string, kind: Kind) => string;
+export type Bind = (value: string, kind: ColumnKind) => string;
 
 /** The SQL in which the engines differ, each chosen so that they give the same rows. */
 export interface Dialect {
-  placeholder(position: number, value: string, kind: Kind): string;
+  placeholder(position: number, value: string, kind: ColumnKind): string;
   /** A date or timestamp in a form that compares by time. */
   instant(sql: string): string;
   day(sql: string): string;
   /** Text as a timestamp, or null unless it is an ISO 8601 date that exists. */
   readTime(sql: string): string;
+  /** A number, or text that is a plain number, as a number. Anything else is null. */
+  readNumber(sql: string): string;
+  /** A column's value where it is stored as text, else null. Nothing, if the column cannot hold text. */
+  storedText(column: Column): string | undefined;
   /** Text in a form that orders by code point. */
   bytewise(sql: string): string;
   /** Ignores case. In `pattern`, a backslash escapes the next character. */
@@ -41,19 +45,19 @@ export interface Dialect {
 /** Binary data is hex text. SQLite gives numbers as numbers where that is exact; PostgreSQL gives only text. */
 export type Cell = string | number | null;
 
-export interface Limits {
+export interface QueryLimits {
   timeoutMs: number;
   signal?: AbortSignal;
 }
 
 /** For reading the schema, which a short limit on searches must not fail. */
-export const START_UP: Limits = { timeoutMs: 30_000 };
+export const START_UP: QueryLimits = { timeoutMs: 30_000 };
 
 export interface Engine extends Dialect {
   tables(): Promise<TableName[]>;
   columns(table: TableName): Promise<Column[]>;
   /** Read-only and under the time limit. A failure that would happen again is a terminal `ToolError`. */
-  query(sql: string, values: string[], limits?: Limits): Promise<Cell[][]>;
+  query(sql: string, values: string[], limits?: QueryLimits): Promise<Cell[][]>;
 }
 
 export const RESULT_BYTES: number = 32 * 2 ** 20;

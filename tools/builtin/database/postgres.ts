@@ -1,9 +1,19 @@
 import type Pg from 'pg';
-import { loadPeer } from '../../../contracts/load-peer';
-import { redactor } from '../../../contracts/redact';
-import { messageOf } from '../../../contracts/text';
+import { messageOf } from '../../../contracts/rules/text';
+import { loadPeer } from '../../../util/load-peer';
+import { redactor } from '../../../util/redact';
 import { ToolError } from '../../tool-error';
-import { type Cell, type Engine, type Kind, quoteName, RESULT_BYTES, START_UP, tooLarge, tooSlow } from './engine';
+import {
+  type Cell,
+  type ColumnKind,
+  type Engine,
+  quoteName,
+  RESULT_BYTES,
+  START_UP,
+  tooLarge,
+  tooSlow,
+} from './engine';
+import { PLAIN_NUMBER } from './samples';
 
 const TABLES = `SELECT nspname, relname, pg_table_is_visible(c.oid) FROM pg_class c
   JOIN pg_namespace n ON n.oid = relnamespace
@@ -22,7 +32,7 @@ const begin = (timeoutMs: number): string => `BEGIN READ ONLY; SET LOCAL stateme
   SELECT set_config(name, '250', true) FROM pg_settings
     WHERE name = 'client_connection_check_interval' AND version() LIKE '%linux%'`;
 
-const KINDS: [RegExp, Kind][] = [
+const KINDS: [RegExp, ColumnKind][] = [
   [/^(text|varchar|bpchar|name)$/, 'text'],
   [/^(int[248]|float[48]|numeric)$/, 'number'],
   [/^bool$/, 'boolean'],
@@ -107,6 +117,8 @@ export function postgres(address: string): Engine {
     instant: (sql) => sql,
     day: (sql) => `CAST(${sql} AS date)`,
     readTime: (sql) => `CAST(substring(${sql} FROM '${TIMESTAMP}') AS timestamptz)`,
+    readNumber: (sql) => `CAST(substring(${sql} FROM '${PLAIN_NUMBER}') AS numeric)`,
+    storedText: ({ kind, sql }) => (kind === 'text' ? sql : undefined),
     bytewise: (sql) => `${sql} COLLATE "C"`,
     like: (sql, pattern, bind) => `${sql} ILIKE ${bind(pattern, 'text')}`,
   };

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
-import { clip } from '../../../contracts/text';
+import { clip } from '../../../contracts/rules/text';
 import { ToolError } from '../../tool-error';
-import { type Cell, type Limits, RESULT_BYTES, tooLarge, tooSlow } from './engine';
+import { type Cell, type QueryLimits, RESULT_BYTES, tooLarge, tooSlow } from './engine';
 
 // libsql holds its thread until a query ends, and no other thread can stop it, so each query gets a process to kill.
 // The query runs on a second thread there, which leaves the first free to notice that the parent has died.
@@ -34,7 +34,7 @@ const PASSING_FAILURE = /locked|busy|unable to open|disk i\/o/i;
 /** Runs one query on the database at `uri`, without blocking this process. */
 export function querySqlite(
   request: { uri: string; sql: string; values: string[] },
-  { timeoutMs, signal }: Limits,
+  { timeoutMs, signal }: QueryLimits,
 ): Promise<Cell[][]> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();

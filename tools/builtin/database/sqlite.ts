@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { loadPeer } from '../../../contracts/load-peer';
-import { type Engine, type Kind, quoteName, START_UP } from './engine';
+import { loadPeer } from '../../../util/load-peer';
+import { type ColumnKind, type Engine, quoteName, START_UP } from './engine';
 import { querySqlite } from './sqlite-process';
 
-const KINDS: [RegExp, Kind][] = [
+const KINDS: [RegExp, ColumnKind][] = [
   [/^bool/i, 'boolean'],
   [/^(date|timestamp)/i, 'time'],
   [/^json/i, 'json'],
@@ -50,6 +50,12 @@ export function sqlite(url: string): Engine {
     day: (sql) => `date(${inSeconds(sql)}, 'auto')`,
     // Alone, SQLite would also read 'now', a bare number or time, and 30 February.
     readTime: (sql) => `iif(date(substr(${sql}, 1, 10), '+0 days') = substr(${sql}, 1, 10), ${sql}, NULL)`,
+    // Against a cast, text is converted only if all of it is a number. A cast alone reads '12,50' as 12.
+    readNumber: (sql) =>
+      `(SELECT iif(CAST(n AS NUMERIC) = n, iif(typeof(n) = 'text', n + 0.0, n), NULL) FROM (SELECT ${sql} AS n))`,
+    // Any column can hold text, as an import's empty cells do in a column of numbers.
+    storedText: ({ kind, sql, isKey }) =>
+      kind === 'number' && isKey ? undefined : `iif(typeof(${sql}) = 'text', ${sql}, NULL)`,
     bytewise: (sql) => `${sql} COLLATE BINARY`,
     like: (sql, pattern, bind) => `${sql} GLOB ${bind(toGlob(pattern), 'text')}`,
   };

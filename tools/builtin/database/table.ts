@@ -1,11 +1,23 @@
-import type { JsonObject } from '../../../contracts/json';
-import { nearestFirst } from '../../../contracts/text';
-import { compileClause, type Scope } from './compile-clause';
-import { type Engine, findNamed, type Limits, quoteName } from './engine';
+import type { JsonObject } from '../../../contracts/rules/json';
+import { nearestFirst } from '../../../contracts/rules/text';
+import { type ClauseScope, compileClause } from './compile-clause';
+import { type Column, type Engine, findNamed, type QueryLimits, quoteName } from './engine';
+import { readOrder, writeOrder } from './order';
 import { readCell } from './read-cell';
+import { SAMPLE_CHARS, SAMPLE_ROWS, type Sample, toSample } from './samples';
+import { Writer } from './terms';
 
-export interface Table extends Scope {
-  search(clause: string, limit: number, limits: Limits): Promise<JsonObject[]>;
+export interface Search {
+  clause: string;
+  order?: string;
+  limit: number;
+  offset?: number;
+  /** Whether to count all the rows that match. */
+  count?: boolean;
+}
+
+export interface Table extends ClauseScope {
+  search(search: Search, limits: QueryLimits): Promise<{ results: JsonObject[]; total?: number; note?: string }>;
 }
 
 /** Finds a table and its columns. With `allowed`, the other columns can be neither read nor filtered on. */
@@ -21,21 +33,48 @@ export async function openTable(engine: Engine, wanted: string, allowed: string[
   const columns = allowed ? [...new Set(allowed.map((name) => find(name, all, `column of ${wanted}`)))] : all;
 
   const from = `${quoteName(table.schema)}.${quoteName(table.name)}`;
-  const select = `SELECT ${columns.map(({ name }) => `${from}.${quoteName(name)}`).join(', ')} FROM ${from}`;
-  // So that a limit keeps the same rows each time.
-  const keys = all.filter(({ isKey }) => isKey).map(({ sql }) => sql);
-  const order = keys.length ? `ORDER BY ${keys.join(', ')}` : '';
+  const selected = columns.map(({ name }) => `${from}.${quoteName(name)}`).join(', ');
   const scope = { table: table.name, columns, dialect: engine };
+  const keys = all.filter(({ isKey }) => isKey);
+
+  function writeSearch({ clause, order = '', limit, offset = 0 }: Search, write: Writer) {
+    const matching = `FROM ${from} WHERE ${compileClause(clause, scope, write)}`;
+    const count = { sql: `SELECT count(*) ${matching}`, values: [...write.values] };
+    const sorting = writeOrder(readOrder(order, columns), write);
+    // Ties are broken, so that a limit keeps the same rows each time and pages do not overlap.
+    const sortable = columns.filter(({ kind }) => kind !== 'json' && kind !== 'other');
+    const tieBreakers = keys.length || !sorting.length ? keys : sortable;
+    const terms = [...sorting, ...tieBreakers.map(({ sql }) => sql)];
+    const page = `LIMIT ${write.bind(String(limit), 'number')} OFFSET ${write.bind(String(offset), 'number')}`;
+    const sql = `SELECT ${selected} ${matching} ${terms.length ? `ORDER BY ${terms.join(', ')}` : ''} ${page}`;
+    return { count, rows: { sql, values: write.values } };
+  }
+
+  async function sample(wanted: Column[], limits: QueryLimits): Promise<Map<Column, Sample>> {
+    if (!wanted.length) return new Map();
+    const texts = wanted.map((column) => `substr(${engine.storedText(column)}, 1, ${SAMPLE_CHARS})`);
+    const rows = await engine.query(`SELECT ${texts.join(', ')} FROM ${from} LIMIT ${SAMPLE_ROWS}`, [], limits);
+    return new Map(wanted.map((column, i) => [column, toSample(rows.map((row) => row[i] ?? null))]));
+  }
 
   return {
     ...scope,
-    async search(clause, limit, limits) {
-      const { sql, values } = compileClause(clause, scope);
-      const most = engine.placeholder(values.push(String(limit)), String(limit), 'number');
-      const rows = await engine.query(`${select} WHERE ${sql} ${order} LIMIT ${most}`, values, limits);
-      return rows.map((row) =>
-        Object.fromEntries(columns.map(({ name, kind }, i) => [name, readCell(row[i] ?? null, kind)])),
-      );
+    async search(search, limits) {
+      const draft = new Writer(engine);
+      writeSearch(search, draft);
+      const write = new Writer(engine, await sample([...draft.toSample], limits));
+      const queries = writeSearch(search, write);
+      const [rows, counted] = await Promise.all([
+        engine.query(queries.rows.sql, queries.rows.values, limits),
+        search.count ? engine.query(queries.count.sql, queries.count.values, limits) : undefined,
+      ]);
+      return {
+        results: rows.map((row) =>
+          Object.fromEntries(columns.map(({ name, kind }, i) => [name, readCell(row[i] ?? null, kind)])),
+        ),
+        ...(counted && { total: Number(counted[0]?.[0]) }),
+        ...(write.notes.size > 0 && { note: [...write.notes].join(' ') }),
+      };
     },
   };
 }

@@ -1,4 +1,4 @@
-import { clip } from '../../../contracts/text';
+import { clip } from '../../../contracts/rules/text';
 
 /** A fault in a WHERE clause. Its message is for the model. */
 export class ClauseError extends Error {}
@@ -28,7 +28,7 @@ const TOKEN = new RegExp(
 
 const SUBQUERY = 'Subqueries and other tables are not allowed. Filter on the columns of this table.';
 const ONLY_CONDITION =
-  'Give only the condition: rows cannot be sorted or grouped, and the limit argument sets how many.';
+  'Give only the condition: order_by sorts, offset skips rows, and the limit argument sets how many. Rows cannot be grouped.';
 
 /** What to say when one of these is where it cannot be. */
 const ADVICE: [RegExp, string][] = [
@@ -40,7 +40,7 @@ const ADVICE: [RegExp, string][] = [
 ];
 
 /** The tokens of a clause, and a position among them. */
-export class Tokens {
+export class TokenReader {
   readonly all: Token[];
   readonly #end: Token;
   #position = 0;

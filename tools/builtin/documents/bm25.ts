@@ -1,4 +1,5 @@
 import { setImmediate as yieldToLoop } from 'node:timers/promises';
+import { isContentTerm } from '../../search/stop-words';
 import { terms } from '../../search/terms';
 import { LENGTH_SPAN, TAGGED_CHUNKS } from './index-file';
 import type { IndexReader } from './index-reader';
@@ -23,13 +24,6 @@ interface Totals {
 
 const K1 = 1.2;
 const B = 0.75;
-
-// They match most chunks, which costs time and says nothing of the subject.
-const STOP_TERMS = new Set(
-  terms(`a an the and or but if of in on at to for from by with as into about than is are was were be been do does did
-    has have had can could would should it its this that these those there they their them he his she her i my we our
-    you your what which who whom whose when where why how many much`),
-);
 
 /**
  * One statement, so that no update comes between its parts. A term lists a chunk once for each occurrence.
@@ -81,7 +75,7 @@ function addTerm(sums: Sums, found: readonly number[], { chunks, length }: Total
 function queryTerms(query: string): string[] {
   const all = [...new Set(terms(query))];
   const acronyms = /\p{Ll}/u.test(query) ? terms(query.match(/\b[A-Z]{2,}\b/g)?.join(' ') ?? '') : [];
-  const telling = all.filter((term) => !STOP_TERMS.has(term) || acronyms.includes(term));
+  const telling = all.filter((term) => isContentTerm(term) || acronyms.includes(term));
   return telling.length ? telling : all;
 }
 

@@ -1,4 +1,8 @@
-import { clip } from '../../../contracts/text';
+import { clip } from '../../../contracts/rules/text';
+import { splitAroundTables } from './split-tables';
+import { MAX_CHARS } from './split-text';
+
+export { splitText } from './split-text';
 
 export interface Passage {
   content: string;
@@ -7,51 +11,60 @@ export interface Passage {
   page?: number;
 }
 
-/** About 350 tokens of English, which fits the window of small embedding models. */
-const MAX_CHARS = 1500;
-const MIN_CHARS = 300;
 const MAX_HEADING_CHARS = 150;
-/** Best first: a paragraph, a sentence, a line, a word. */
-const BREAKS = [/\n[ \t]*\n/g, /[.!?]["'”’)]?\s|[。！？]/g, /\n/g, /\s/g];
+/** What editors leave on a line that shows nothing. */
+const FILLER =
+  /&(?:nbsp|ensp|emsp|numsp|thinsp|hairsp|zwn?j|shy|ZeroWidthSpace|#0*(?:160|32|819[2-9]|820[0-5]|8239|65279)|#x0*(?:a0|20|200[\da-d]|202f|feff));|<\/?(?:br|p|div|span) ?\/?>/gi;
+/** Rules, empty bullets and cells, tags that hold nothing, and comments, which do not make a section worth a chunk. */
+const DECORATION =
+  /[\s*_>|+\\-]|<!--(?:(?!<!--).)*?-->|<\/?(?:a|b|i|u|em|strong|font|p|div|span|br|hr)(?: [^<>]*)?\/?>/gis;
 
-/** Cuts text into chunks at the best break that each one offers. Only white space is lost. */
-export function splitText(text: string): string[] {
-  const chunks: string[] = [];
-  for (let rest = text.trim(); rest; ) {
-    const end = rest.length <= MAX_CHARS ? rest.length : breakIn(rest.slice(0, MAX_CHARS));
-    chunks.push(rest.slice(0, end).trimEnd());
-    rest = rest.slice(end).trimStart();
-  }
-  return chunks;
-}
-
-function breakIn(window: string): number {
-  for (const pattern of BREAKS) {
-    const last = [...window.matchAll(pattern)].at(-1);
-    if (last && last.index >= MIN_CHARS) return last.index + last[0].length;
-  }
-  return /[\ud800-\udbff]$/.test(window) ? window.length - 1 : window.length;
-}
-
-/** Cuts Markdown into chunks that never span two sections. A heading with no text of its own joins the next. */
+/**
+ * Cuts Markdown into chunks that never span two sections. A heading with no text of its own joins the next section, or
+ * the last one at the end. Headings alone give no chunk.
+ */
 export function splitSections(markdown: string): Passage[] {
-  const lines = markdown.split('\n');
+  const written = markdown.split('\n');
+  const isCode = fencedLines(written);
+  const lines = written.map((line, i) => (isCode[i] || line.replace(FILLER, '').trim() ? line : ''));
   const passages: Passage[] = [];
   let outline: Heading[] = [];
   let start = 0;
   let bodyStart = 0;
+  function hasBody(end: number): boolean {
+    const body = lines.slice(bodyStart, end).join('\n').trim();
+    return body.length > MAX_CHARS || !!body.replace(FILLER, '').replace(DECORATION, '');
+  }
   function endSection(end: number): void {
     const heading = outline.map(({ text }) => text).join(' > ') || undefined;
-    for (const content of splitText(lines.slice(start, end).join('\n'))) passages.push({ content, heading });
+    for (const content of splitAroundTables(lines.slice(start, end), isCode.slice(start, end)))
+      passages.push({ content, heading });
     start = end;
   }
-  for (const next of headingsIn(lines)) {
-    if (lines.slice(bodyStart, next.line).some((line) => line.trim())) endSection(next.line);
+  for (const next of headingsIn(lines, isCode)) {
+    if (hasBody(next.line)) endSection(next.line);
     outline = [...outline.filter(({ level }) => level < next.level), next];
     bodyStart = next.end;
   }
-  endSection(lines.length);
+  const last = passages.at(-1);
+  if (hasBody(lines.length) || (!last && lines.slice(bodyStart).some((line) => line.trim()))) endSection(lines.length);
+  else if (last) {
+    const joined = `${last.content}\n\n${lines.slice(start).join('\n').trim()}`;
+    if (joined.length <= MAX_CHARS) last.content = joined;
+  }
   return passages;
+}
+
+/** For each line, whether it belongs to a fenced block of code. */
+function fencedLines(lines: readonly string[]): boolean[] {
+  let openFence: string | undefined;
+  return lines.map((line) => {
+    const [, fence, info] = /^[ \t]*(`{3,}(?!.*`)|~{3,})(.*)/.exec(line.slice(0, MAX_CHARS)) ?? [];
+    if (!openFence && !fence) return false;
+    if (!openFence) openFence = fence;
+    else if (fence?.startsWith(openFence) && !info?.trim()) openFence = undefined;
+    return true;
+  });
 }
 
 interface Heading {
@@ -61,15 +74,9 @@ interface Heading {
   end: number;
 }
 
-function* headingsIn(lines: readonly string[]): Generator<Heading> {
-  let openFence: string | undefined;
+function* headingsIn(lines: readonly string[], isCode: readonly boolean[]): Generator<Heading> {
   for (const [i, line] of lines.entries()) {
-    const [, fence, info] = /^[ \t]*(`{3,}(?!.*`)|~{3,})(.*)/.exec(line.slice(0, MAX_CHARS)) ?? [];
-    if (openFence || fence) {
-      if (!openFence) openFence = fence;
-      else if (fence?.startsWith(openFence) && !info?.trim()) openFence = undefined;
-      continue;
-    }
+    if (isCode[i]) continue;
     const [, hashes, title = line] = /^ {0,3}(#{1,6})[ \t](.*)/.exec(line) ?? [];
     const underline = !lines[i - 1]?.trim() && /^ {0,3}(=+|-{2,})[ \t]*$/.exec(lines[i + 1] ?? '')?.[1];
     const text = clip(title.trim(), MAX_HEADING_CHARS).replace(/\s+#+$/, '');

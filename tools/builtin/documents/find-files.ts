@@ -1,52 +1,39 @@
 import type { Dirent } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
-import { formatBytes } from '../../../contracts/sizes';
-import { clip, messageOf } from '../../../contracts/text';
+import { formatBytes } from '../../../contracts/rules/sizes';
+import { clip, messageOf } from '../../../contracts/rules/text';
 import { codeOf } from './index-file';
+import { type FileFormat, FORMATS } from './readers/formats';
 
-export type Kind = 'markdown' | 'text' | 'html' | 'pdf';
-
-export interface Source {
+export interface SourceFile {
   /** Relative to the folder, with `/` on every system. */
   path: string;
-  kind: Kind;
+  format: FileFormat;
 }
 
-export interface Listing {
-  sources: Source[];
+export interface FolderListing {
+  sources: SourceFile[];
   /** Left out by rule. */
   ignored: { path: string; reason: string }[];
   /** Left out by a fault. */
   unreadable: { path: string; error: unknown }[];
 }
 
-const KINDS: Record<string, Kind> = {
-  '.md': 'markdown',
-  '.markdown': 'markdown',
-  '.mdx': 'markdown',
-  '.txt': 'text',
-  '.text': 'text',
-  '.html': 'html',
-  '.htm': 'html',
-  '.xhtml': 'html',
-  '.pdf': 'pdf',
-};
-const MAX_TEXT_BYTES = 32 * 1024 * 1024;
-const MAX_PDF_BYTES = 256 * 1024 * 1024;
+const UNKNOWN_TYPE = `Its type is not indexed. Save it as one of ${FORMATS.map(({ extensions }) => extensions[0]).join(', ')}.`;
 
 /** Lists a folder, leaving out the index's own files. Both paths are real ones. */
-export async function findFiles(folder: string, index: string): Promise<Listing> {
-  const listing: Listing = { sources: [], ignored: [], unreadable: [] };
+export async function findFiles(folder: string, index: string): Promise<FolderListing> {
+  const listing: FolderListing = { sources: [], ignored: [], unreadable: [] };
   const own = new Set([index, `${index}.lock`, `${index}-journal`, join(folder, '.perdure')]);
 
   async function visit(entry: Dirent, path: string): Promise<void> {
-    const kind = KINDS[extname(path).toLowerCase()];
+    const format = FORMATS.find(({ extensions }) => extensions.includes(extname(path).toLowerCase()));
     const reason = await reasonToIgnore(entry, join(folder, path), folder);
     if (reason) listing.ignored.push({ path, reason });
     else if (entry.isDirectory()) await walk(`${path}/`);
-    else if (kind) listing.sources.push({ path, kind });
-    else listing.ignored.push({ path, reason: 'Its type is not indexed. Save it as .md, .txt, .html or .pdf.' });
+    else if (format) listing.sources.push({ path, format });
+    else listing.ignored.push({ path, reason: UNKNOWN_TYPE });
   }
 
   async function walk(prefix: string): Promise<void> {
@@ -64,6 +51,8 @@ export async function findFiles(folder: string, index: string): Promise<Listing>
 
 async function reasonToIgnore(entry: Dirent, file: string, folder: string): Promise<string | undefined> {
   if (entry.name.startsWith('.')) return 'It is hidden. To index it, drop the dot from its name.';
+  if (/^~\$.*\.(?:doc|xls|ppt)x$/i.test(entry.name))
+    return 'It is the lock file of an open document, and goes when that is closed.';
   if (entry.name === 'node_modules') return 'It holds installed packages. Copy out the documents that you need.';
   if (!entry.isSymbolicLink()) return undefined;
   // A link in a cloned repository must not put this machine's files before a model.
@@ -74,10 +63,10 @@ async function reasonToIgnore(entry: Dirent, file: string, folder: string): Prom
   return undefined;
 }
 
-export async function readSource(folder: string, { path, kind }: Source): Promise<Buffer> {
+export async function readSource(folder: string, { path, format }: SourceFile): Promise<Buffer> {
   const file = join(folder, path);
   const stats = await stat(file);
-  const limit = kind === 'pdf' ? MAX_PDF_BYTES : MAX_TEXT_BYTES;
+  const limit = format.maxBytes;
   if (!stats.isFile()) throw new Error('It is a pipe, a socket or a device. Save its content as a file.');
   if (stats.size > limit)
     throw new Error(`It is ${formatBytes(stats.size)}, over the limit of ${formatBytes(limit)}. Split it.`);

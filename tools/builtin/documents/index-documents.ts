@@ -1,10 +1,10 @@
 import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { refuseUnknownSettings } from '../../../contracts/settings';
-import { messageOf } from '../../../contracts/text';
+import { clip, messageOf } from '../../../contracts/rules/text';
+import { refuseUnknownSettings } from '../../../util/options';
 import type { Embedder } from '../../search/embeddings';
-import { type IndexedDocument, sha256, toDocument } from './document';
-import { findFiles, readSource, reasonFor, type Source } from './find-files';
+import { contentHash, type IndexedDocument, toDocument } from './document';
+import { findFiles, readSource, reasonFor, type SourceFile } from './find-files';
 import { DEFAULT_INDEX, explain } from './index-file';
 import { type IndexWriter, withWriter } from './index-writer';
 
@@ -34,6 +34,12 @@ export interface SkippedFile {
   kept?: true;
 }
 
+/** A file that was indexed in spite of a fault, or only in part. */
+export interface IndexWarning {
+  path: string;
+  message: string;
+}
+
 /** `added`, `updated`, `removed` and `unchanged` count files. */
 export interface IndexReport {
   added: number;
@@ -43,6 +49,8 @@ export interface IndexReport {
   /** In the whole index. */
   chunks: number;
   skipped: SkippedFile[];
+  /** About the files that this update read. Left out when there are none. */
+  warnings?: IndexWarning[];
   /** `hybrid` is semantic and lexical search, fused. */
   mode: 'hybrid' | 'bm25';
 }
@@ -50,7 +58,14 @@ export interface IndexReport {
 /** Searches wait while a transaction is open, so each stays short. */
 const CHUNKS_IN_TRANSACTION = 500;
 
-/** Brings an index up to date with a folder of Markdown, text, HTML and PDF files. It is safe to interrupt. */
+/**
+ * Brings an index up to date with a folder of documents. It is safe to interrupt: a search sees each document old or
+ * new, and the next update does what is left, embedding included. The empty `.lock` file beside the index can stay.
+ *
+ * Front matter's `title` and `description` are searchable. Its tags are a list or text with commas, and
+ * `tags: rate limits` gives the phrase and each word. A leading `{ … }` is front matter only if it is valid JSON with a
+ * title or a tag field.
+ */
 export async function indexDocuments(options: IndexOptions): Promise<IndexReport> {
   refuseUnknownSettings(options, ['folder', 'index', 'embeddings', 'onProgress'], 'indexDocuments');
   const { embeddings, onProgress } = options;
@@ -85,6 +100,7 @@ async function updateFiles(
   const gone = new Set(known.keys());
   const counts = { added: 0, updated: 0, unchanged: 0 };
   const skipped: SkippedFile[] = [];
+  const warnings: IndexWarning[] = [];
   const { sources, ignored, unreadable } = await findFiles(folder, await realpath(index));
   const pending: IndexedDocument[] = [];
   let pendingChunks = 0;
@@ -95,16 +111,18 @@ async function updateFiles(
     skipped.push({ path, reason: reasonFor(error), ...(kept && { kept }) });
   }
 
-  async function read(source: Source): Promise<void> {
+  async function read(source: SourceFile): Promise<void> {
     const { path } = source;
     const bytes = await readSource(folder, source);
     // Times and sizes survive `cp -p` and change with each checkout. Only the bytes tell.
-    const hash = sha256(bytes);
+    const hash = contentHash(source, bytes);
     if (hash === known.get(path)) counts.unchanged++;
     else {
-      const document = await toDocument(source, bytes, hash);
+      const messages = new Set<string>();
+      const document = await toDocument(source, bytes, hash, (message) => messages.add(clip(message, 500)));
+      for (const message of messages) warnings.push({ path, message });
       if (!document.chunks.length)
-        return void skipped.push({ path, reason: 'It holds no text. Fill it or remove it.' });
+        return void skipped.push({ path, reason: 'It holds no text, or only headings. Fill it or remove it.' });
       counts[known.has(path) ? 'updated' : 'added']++;
       pending.push(document);
       pendingChunks += document.chunks.length;
@@ -129,5 +147,6 @@ async function updateFiles(
     ...counts,
     removed: gone.size,
     skipped: [...skipped, ...ignored].sort((a, b) => (a.path < b.path ? -1 : 1)),
+    ...(warnings.length > 0 && { warnings }),
   };
 }

@@ -1,5 +1,5 @@
-import { loadPeer } from '../../../contracts/load-peer';
-import { messageOf } from '../../../contracts/text';
+import { messageOf } from '../../../contracts/rules/text';
+import { loadPeer } from '../../../util/load-peer';
 import { ToolError } from '../../tool-error';
 
 export const DEFAULT_INDEX = '.perdure/documents.db';
@@ -48,7 +48,7 @@ export interface IndexState {
 
 export type SqlValue = string | number | Buffer | null;
 
-export interface Connection {
+export interface IndexConnection {
   /** Runs off the event loop up to the first row, so a query that sorts or counts does all its work there. */
   all<Row>(sql: string, ...values: SqlValue[]): Promise<Row[]>;
   run(sql: string, ...values: SqlValue[]): Promise<unknown>;
@@ -64,10 +64,10 @@ interface Statement {
 type Driver = new (
   path: string,
   options: object,
-) => Pick<Connection, 'exec' | 'close'> & { prepare(sql: string): Promise<Statement> };
+) => Pick<IndexConnection, 'exec' | 'close'> & { prepare(sql: string): Promise<Statement> };
 
 /** Opens a SQLite file, creating it if need be. */
-export function connect(path: string): Connection {
+export function connect(path: string): IndexConnection {
   const Database = loadPeer<Driver>('libsql/promise', 'Document search', 'libsql');
   const database = new Database(path, {});
   // Kept for good: collecting a statement blocks the event loop until the query under way has ended.
@@ -86,7 +86,7 @@ export function connect(path: string): Connection {
 }
 
 /** The state of an index, or nothing for an empty database. Any other file is refused. */
-export async function readState(db: Pick<Connection, 'all'>, path: string): Promise<IndexState | undefined> {
+export async function readState(db: Pick<IndexConnection, 'all'>, path: string): Promise<IndexState | undefined> {
   const [header] = await db.all<{ id: number; format: number; objects: number }>(
     `SELECT application_id AS id, user_version AS format, (SELECT count(*) FROM sqlite_schema) AS objects
      FROM pragma_application_id, pragma_user_version`,

@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Connection, codeOf, connect, isBusy, type SqlValue } from './index-file';
+import { codeOf, connect, type IndexConnection, isBusy, type SqlValue } from './index-file';
 
 const LOCK_WAIT_MS = 20_000;
 
 /** Read-only queries on whichever file is at `path` now, so that a worker follows an index that was rebuilt. */
 export class IndexReader {
-  private open?: { db: Connection; version: string };
+  private open?: { db: IndexConnection; version: string };
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(readonly path: string) {}
@@ -30,7 +30,7 @@ export class IndexReader {
     return new Error(`There is no document index at ${this.path}. Build it with \`perdure index FOLDER\`.`);
   }
 
-  private async connection(): Promise<Connection> {
+  private async connection(): Promise<IndexConnection> {
     const { ino, size, mtimeMs } = await stat(this.path).catch((error: unknown) => {
       throw ['ENOENT', 'ENOTDIR'].includes(codeOf(error)) ? this.missing() : error;
     });

@@ -3,8 +3,8 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import type { Embedder } from '../../search/embeddings';
 import { embeddingText, type IndexedDocument } from './document';
 import {
-  type Connection,
   connect,
+  type IndexConnection,
   type IndexState,
   isBusy,
   LENGTH_SPAN,
@@ -59,7 +59,7 @@ export async function withWriter<Result>(
   }
 }
 
-async function transaction(db: Connection, change: () => Promise<unknown>): Promise<void> {
+async function transaction(db: IndexConnection, change: () => Promise<unknown>): Promise<void> {
   await db.exec('BEGIN EXCLUSIVE');
   try {
     await change();
@@ -73,7 +73,7 @@ async function transaction(db: Connection, change: () => Promise<unknown>): Prom
 
 export class IndexWriter {
   constructor(
-    private readonly db: Connection,
+    private readonly db: IndexConnection,
     private readonly path: string,
     private readonly state: IndexState,
   ) {}

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { defineTool } from '../../define-tool';
+import { defineTool } from '../../define/define';
 import type { Embedder } from '../../search/embeddings';
 import type { Tool } from '../../tool';
 import { type BuiltinOptions, withOptions } from '../options';
@@ -60,7 +60,14 @@ export interface DocumentSearchToolOptions extends BuiltinOptions<Args> {
   embeddings?: Embedder;
 }
 
-/** The `search_documents` tool. It opens the index at each call, so the index may be built or updated later. */
+/**
+ * The `search_documents` tool. It opens the index at each call, so the index may be built or updated later.
+ *
+ * A chunk is also found by its file's name, its title and its headings. Common English words are ignored, unless the
+ * query has no others or they are acronyms such as "IT". `score` is a chunk's share of the best BM25 score, or 1 / place
+ * in a fused search. `total_found` counts the chunks that share a word with the query, or the candidates of a fused
+ * search if those are more. A damaged index, a newer format or another embedding model is an error that is not retried.
+ */
 export function documentSearchTool(options: DocumentSearchToolOptions = {}): Tool<Args, z.input<typeof output>> {
   const { index = DEFAULT_INDEX, embeddings, ...overrides } = options;
   const reader = new IndexReader(resolve(index));

@@ -1,4 +1,4 @@
-import { clip, messageOf, nearestFirst } from '../../../contracts/text';
+import { clip, messageOf, nearestFirst } from '../../../contracts/rules/text';
 import type { Embedder } from '../../search/embeddings';
 import { fuse } from '../../search/fuse';
 import { toTag } from './document';

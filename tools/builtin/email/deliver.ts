@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
 import type SmtpConnection from 'nodemailer/lib/smtp-connection';
-import { redactor } from '../../../contracts/redact';
-import { messageOf } from '../../../contracts/text';
+import { messageOf } from '../../../contracts/rules/text';
+import { redactor } from '../../../util/redact';
 import { ToolError } from '../../tool-error';
 import { nodemailer, type SmtpServer } from './smtp-server';
 
-export interface Delivery {
+export interface MailDelivery {
   from: string;
   to: string;
   message: Buffer;
@@ -14,10 +14,10 @@ export interface Delivery {
 }
 
 /**
- * Hands one message to the server. A `ToolError` means that the server did not take it, and any other throw that it
+ * Hands one message to the server, and gives its answer. A `ToolError` means that the server did not take it, and any other throw that it
  * may have. nodemailer's transport cannot tell those apart, so this drives its connection.
  */
-export async function deliver(server: SmtpServer, delivery: Delivery, signal: AbortSignal): Promise<void> {
+export async function deliver(server: SmtpServer, delivery: MailDelivery, signal: AbortSignal): Promise<string> {
   const { from, to, message, patienceMs } = delivery;
   const connection = new (nodemailer<typeof SmtpConnection>('smtp-connection'))(server);
   let handedOver = false;
@@ -37,18 +37,22 @@ export async function deliver(server: SmtpServer, delivery: Delivery, signal: Ab
 
   try {
     signal.throwIfAborted();
-    await new Promise<void>((resolve, reject) => {
+    const answer = await new Promise<string>((resolve, reject) => {
       fail = reject;
       signal.addEventListener('abort', abort);
       connection.on('error', reject);
       // A turn later, so that an error with the server's own words comes first.
       connection.on('end', () => setImmediate(reject, new Error('the server closed the connection')));
       const then = (next: () => void) => (error?: Error | null) => (error ? reject(error) : next());
-      const send = (): void => connection.send({ from, to: [to], size: message.length }, data, then(resolve));
+      const send = (): void =>
+        connection.send({ from, to: [to], size: message.length }, data, (error, sent) =>
+          error ? reject(error) : resolve(sent?.response ?? ''),
+        );
       const login = (): void => connection.login({ ...server.auth }, then(send));
       connection.connect(then(() => (server.auth && connection.allowsAuth ? login() : send())));
     });
     connection.quit();
+    return answer;
   } catch (error) {
     const { responseCode = 0, code } = Object(error) as { responseCode?: number; code?: string };
     const reason = redactor([server.auth?.pass])(messageOf(error));

@@ -3,7 +3,7 @@ import type addressparser from 'nodemailer/lib/addressparser';
 import type MailComposer from 'nodemailer/lib/mail-composer';
 import type * as Mime from 'nodemailer/lib/mime-funcs';
 import { z } from 'zod';
-import { defineTool } from '../../define-tool';
+import { defineTool } from '../../define/define';
 import type { Tool } from '../../tool';
 import { type BuiltinOptions, withOptions } from '../options';
 import { deliver } from './deliver';
@@ -58,10 +58,18 @@ export function emailTool(settings: EmailToolOptions): Tool<Email, Receipt> {
       // The same for every attempt, so that a call with an unknown outcome can be found in the server's log.
       const id = createHash('sha256').update(idempotencyKey).digest('hex').slice(0, 32);
       const messageId = `<${id}@${sender.address.split('@').at(-1)}>`;
-      const mail = { from: sender, to, subject: verbatim(subject), text: body, messageId };
+      // Amazon SES replaces the Message-ID, and keeps other headers.
+      const headers = { 'X-Perdure-Message-Id': messageId };
+      const mail = { from: sender, to, subject: verbatim(subject), text: body, messageId, headers };
       const message = await new Composer(mail).compile().build();
-      await deliver(server, { from: sender.address, to, message, patienceMs: tool.policy.timeout / 2 }, signal);
-      return { message_id: messageId, status: 'sent' as const };
+      const accepted = await deliver(
+        server,
+        { from: sender.address, to, message, patienceMs: tool.policy.timeout / 2 },
+        signal,
+      );
+      // SES answers with the id that it gave the message.
+      const own = /^250 Ok ([\da-f]{16}(-[\da-f]+){6})$/.exec(accepted)?.[1];
+      return { message_id: own ?? messageId, status: 'sent' as const };
     },
   });
   return tool;

@@ -1,6 +1,6 @@
 import type { ConnectionOptions } from 'node:tls';
-import { loadPeer } from '../../../contracts/load-peer';
-import { withoutUndefined } from '../../../contracts/settings';
+import { loadPeer } from '../../../util/load-peer';
+import { withoutUndefined } from '../../../util/options';
 
 /** Where to send mail: `url`, or `host` with the rest. */
 export interface SmtpOptions {

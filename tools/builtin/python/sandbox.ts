@@ -2,8 +2,8 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { devNull } from 'node:os';
 import { dirname, extname, join, relative } from 'node:path';
-import { loadPeer } from '../../../contracts/load-peer';
-import { formatBytes } from '../../../contracts/sizes';
+import { formatBytes } from '../../../contracts/rules/sizes';
+import { loadPeer } from '../../../util/load-peer';
 import { LAUNCHER } from './launcher';
 
 export interface PythonResult {
