@@ -32,7 +32,9 @@ export class Ledger {
     return answer;
   }
 
-  private apply({ args, idempotencyKey, attempt }: Visit, roll: number): string {
+  private apply(visit: Visit, roll: number): string {
+    const { args, attempt } = visit;
+    const idempotencyKey = nameOf(visit);
     if (this.fencing && attempt <= (this.fences.get(idempotencyKey) ?? 0)) {
       this.counts.fenced++;
       throw new Error('This attempt was fenced off.');
@@ -42,7 +44,9 @@ export class Ledger {
     return receiptFor(args.id);
   }
 
-  private reconcile({ args, idempotencyKey, attempt }: Visit, nth: number): unknown {
+  private reconcile(visit: Visit, nth: number): unknown {
+    const { args, attempt } = visit;
+    const idempotencyKey = nameOf(visit);
     // For as many tries as one reconcile gets, so that the answer comes only when the model asks again.
     if (nth <= 3 && this.dice('down', args.id) < 0.25) throw new Error('The ledger is down.');
     this.counts.reconciles++;
@@ -51,5 +55,7 @@ export class Ledger {
     return { applied: false };
   }
 }
+
+const nameOf = ({ args, idempotencyKey }: Visit): string => args.reference ?? idempotencyKey;
 
 export const receiptFor = (action: string): string => `receipt for ${action}`;

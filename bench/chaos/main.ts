@@ -1,6 +1,6 @@
 // Runs many agents while their workers and server are killed and paused, then checks them against a ledger.
 //
-//   npm run chaos -- [--short] [--seed TEXT] [--without retry-guard|key-guard|fence]
+//   npm run chaos -- [--short] [--seed TEXT] [--without retry-guard|key-guard|shared-key|pin|approval|fence]
 //
 // The seed fixes the script, the ledger's faults and the order of the strikes. What a strike hits depends on timing.
 // It exits 1 when a property is broken, and 2 when the test itself could not run.
@@ -10,18 +10,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import type { RunResult } from 'perdure/client';
 import { type Fleet, startFleet } from '../../test/support/fleet';
+import { Approver } from './approver';
 import { type Dice, diceFor, pick } from './dice';
 import { type Fault, Havoc } from './havoc';
 import { Ledger } from './ledger';
+import { Meddler } from './meddler';
 import { reply } from './model';
 import { GUARDS, packageWithout } from './sabotage';
-import { judge } from './verdict';
+import { heldKeys, judge } from './verdict';
 
 type Form = { runs: number } & Record<Fault, number>;
 
-const FULL: Form = { runs: 200, kill: 30, pause: 4, server: 3 };
-const SHORT: Form = { runs: 15, kill: 3, pause: 1, server: 1 };
+const FULL: Form = { runs: 1000, kill: 100, pause: 4, server: 10 };
+const SHORT: Form = { runs: 30, kill: 3, pause: 1, server: 1 };
 const WORKERS = 3;
+const MOST_OPEN = 80;
 /** A run that has not ended this long after the last strike counts as lost. */
 const PATIENCE_MS = 600_000;
 
@@ -42,30 +45,56 @@ async function main(): Promise<boolean> {
     model: (request) => reply(dice, request),
     host(visit) {
       havoc.notice(visit);
+      meddler.notice(visit);
+      approver.notice(visit);
       return ledger.serve(visit);
     },
   });
   const havoc: Havoc = new Havoc(fleet);
+  const meddler: Meddler = new Meddler(fleet, dice);
+  const approver: Approver = new Approver(fleet, dice);
+  // A new plan starts a new prefix, so this model cannot insist on the old one.
+  const changing = fleet.api.script('changing', (request) => reply(dice, request), { appendOnly: false });
   try {
-    const results = await runUnderFire(fleet, havoc, dice, short ? SHORT : FULL);
-    const { counts, breaches } = await judge(fleet, ledger, results);
+    const results = await runUnderFire(fleet, havoc, meddler, dice, short ? SHORT : FULL);
+    const runs = results.size;
+    // The key of a terminated run is released by the next run that asks for it.
+    const held = (await heldKeys(fleet)).filter((holder) => !meddler.terminated.has(holder.split('/')[0] as string));
+    const sweep = `sweep ${runs}`;
+    results.set(sweep, await (await fleet.client.start('steady', { id: sweep, task: sweep })).result());
+    held.push(...(await heldKeys(fleet)));
+    const { counts, breaches } = await judge(fleet, ledger, results, meddler);
+    breaches['every request to the model valid'].push(...changing.faults);
     const rollovers = (await fleet.client.temporal.workflow.count("ExecutionStatus = 'ContinuedAsNew'")).count;
     console.table({
-      runs: results.size,
+      runs,
       'sub-agents': counts.subAgents,
       rollovers,
       'worker kills': havoc.done.kill,
       'worker pauses': havoc.done.pause,
       'server kills': havoc.done.server,
-      'model requests': fleet.model.count,
+      terminations: meddler.terminated.size,
+      'new plans': counts.newPlans,
+      'calls with shared keys': counts.sharedCalls,
+      'shared effects': [...ledger.effects.keys()].filter((action) => action.startsWith('pool')).length,
+      'hooks that hung': counts.hung,
+      'model requests': fleet.model.count + changing.count,
       calls: counts.calls,
+      programs: counts.programs,
+      'calls in programs': counts.innerCalls,
+      'actions approved or denied': approver.decisions.size,
       'once effects': ledger.effects.size,
       'unknown outcomes': counts.unknownOutcomes,
       'answers to reconcile': ledger.counts.reconciles,
       'late attempts fenced off': ledger.counts.fenced,
       seconds: Math.round((Date.now() - startedAt) / 1000),
     });
-    const all = Object.entries({ ...breaches, 'no worker died by itself': havoc.deaths() });
+    const all = Object.entries({
+      ...breaches,
+      'no effect without its approval': approver.bypassed,
+      'no key left claimed': held,
+      'no worker died by itself': havoc.deaths(),
+    });
     for (const [property, found] of all)
       console.log(
         found.length
@@ -74,6 +103,7 @@ async function main(): Promise<boolean> {
       );
     return all.every(([, found]) => !found.length);
   } finally {
+    approver.stop();
     await fleet.close();
   }
 }
@@ -82,6 +112,7 @@ async function main(): Promise<boolean> {
 async function runUnderFire(
   fleet: Fleet,
   havoc: Havoc,
+  meddler: Meddler,
   dice: Dice,
   { runs, ...counts }: Form,
 ): Promise<Map<string, RunResult | undefined>> {
@@ -93,22 +124,30 @@ async function runUnderFire(
   await Promise.all(Array.from({ length: WORKERS }, () => havoc.addWorker().ready));
 
   const results = new Map<string, RunResult | undefined>();
+  const openRuns = (): number => [...results.values()].filter((result) => !result).length;
   const giveUp = new AbortController();
   setMaxListeners(0, giveUp.signal);
   const endings: Promise<unknown>[] = [];
   for (const [index, { fault }] of faults.entries()) {
     // One pause at a time, so that others are left to take over.
     if (fault === 'pause') await havoc.calm();
+    // On a small machine, runs that start faster than they end would only measure its queues.
+    for (const until = Date.now() + 60_000; openRuns() > MOST_OPEN && Date.now() < until; ) await sleep(200);
     while (results.size < (runs * (index + 1)) / faults.length) {
       const id = `run-${results.size + 1}`;
-      const run = await fleet.client.start(pick(['steady', 'rolling'], dice('agent', id)), { id, task: id });
+      const agent = pick(['steady', 'steady', 'rolling', 'rolling', 'changing'], dice('agent', id));
+      if (agent === 'changing') meddler.changing.add(id);
+      const run = await fleet.client.start(agent, { id, task: id });
       results.set(id, undefined);
-      const ending = run.result({ signal: giveUp.signal });
+      const result = (): Promise<RunResult> => run.result({ signal: giveUp.signal });
+      const ending = result()
+        .then(() => meddler.settled(id))
+        .then(result);
       endings.push(ending.then((result) => results.set(id, result)).catch((error) => console.log(`${id}: ${error}`)));
     }
     if (fault !== 'pause') await sleep(500 + 1500 * dice('wait', index));
     await havoc.strike(fault, dice('victim', index));
-    console.log(`${fault}, with ${[...results.values()].filter((result) => !result).length} runs open`);
+    console.log(`${fault}, with ${openRuns()} runs open`);
   }
   setTimeout(() => giveUp.abort(), PATIENCE_MS).unref();
   await Promise.all([...endings, havoc.calm()]);
@@ -118,10 +157,11 @@ async function runUnderFire(
 }
 
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
-main().then(
-  (held) => process.exit(held ? 0 : 1),
-  (error: unknown) => {
-    console.error(error);
-    process.exit(2);
-  },
-);
+function abort(error: unknown): never {
+  console.error(error);
+  process.exit(2);
+}
+
+// Left to Node, an uncaught error would exit 1, as a broken property does.
+process.on('uncaughtException', abort);
+main().then((held) => process.exit(held ? 0 : 1), abort);

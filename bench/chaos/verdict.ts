@@ -1,23 +1,61 @@
 import type { RunHandle, RunResult } from 'perdure/client';
-import type { Message } from '../../contracts/conversation';
-import type { Outcome } from '../../contracts/outcome';
+import { isHeld } from '../../contracts/rules/shared-key';
+import type { Message } from '../../contracts/wire/conversation';
+import { KEY } from '../../contracts/wire/names';
+import type { KeyState } from '../../contracts/wire/shared-key';
 import type { Fleet } from '../../test/support/fleet';
 import { type Ledger, receiptFor } from './ledger';
+import type { Meddler } from './meddler';
 import { answerTo } from './model';
+import { innerCalls, type Told } from './program';
+
+/** The runs whose calls still hold a shared key. */
+export async function heldKeys({ client: { temporal } }: Fleet): Promise<string[]> {
+  const holders: string[] = [];
+  const query = `WorkflowType = '${KEY.workflow}' AND ExecutionStatus = 'Running'`;
+  for await (const { workflowId } of temporal.workflow.list({ query })) {
+    const key = await temporal.workflow.getHandle(workflowId).query<KeyState>(KEY.query);
+    if (isHeld(key)) holders.push(key.holder.run);
+  }
+  return holders;
+}
 
 /** Reads every run back, sub-agents included, and lists what breaks each property. */
-export async function judge(fleet: Fleet, ledger: Ledger, results: Map<string, RunResult | undefined>) {
+export async function judge(
+  fleet: Fleet,
+  ledger: Ledger,
+  results: Map<string, RunResult | undefined>,
+  meddler: Meddler,
+) {
   const lost: string[] = [];
   const unanswered: string[] = [];
-  const counts = { calls: 0, unknownOutcomes: 0, subAgents: 0 };
+  const counts = {
+    calls: 0,
+    unknownOutcomes: 0,
+    subAgents: 0,
+    sharedCalls: 0,
+    hung: 0,
+    newPlans: 0,
+    programs: 0,
+    innerCalls: 0,
+  };
   /** For each action, the outcomes that a model read. */
-  const told = new Map<string, Outcome[]>();
+  const told = new Map<string, Told[]>();
+
+  function note(name: string, action: unknown, outcomes: Told[]): void {
+    if (outcomes[0]?.error?.error === 'OUTCOME_UNKNOWN') counts.unknownOutcomes++;
+    counts.sharedCalls += Number(name.startsWith('shared'));
+    counts.hung += Number(name === 'hanging');
+    if (name !== 'look') told.set(String(action), [...(told.get(String(action)) ?? []), ...outcomes]);
+  }
 
   async function inspect(run: RunHandle, task: string, result: RunResult | undefined): Promise<void> {
     if (result?.status !== 'completed' || result.text !== answerTo(task))
       return void lost.push(
         `${run.id}: ${result ? `${result.status}, ${result.reason ?? result.text}` : 'never ended'}`,
       );
+    if (meddler.changing.has(run.id))
+      for await (const { type } of run.events()) counts.newPlans += Number(type === 'replan');
     const messages: Message[] = await run.transcript();
     const outcomes = messages.filter((message) => message.role === 'tool');
     const calls = messages.flatMap((message) =>
@@ -33,12 +71,18 @@ export async function judge(fleet: Fleet, ledger: Ledger, results: Map<string, R
       counts.calls++;
       const own = outcomes.filter(({ call }) => call === id);
       if (own.length !== 1) unanswered.push(`${run.id}: ${id} has ${own.length} outcomes`);
-      if (own[0]?.error?.error === 'OUTCOME_UNKNOWN') counts.unknownOutcomes++;
+      if (name === 'helper' && own[0]?.error?.error === 'CANCELLED' && meddler.terminated.has(run.id)) continue;
       if (name === 'helper') {
         counts.subAgents++;
         const child = fleet.client.get(childId);
         await inspect(child, String(input.task), await child.result());
-      } else if (name !== 'look') told.set(String(input.id), [...(told.get(String(input.id)) ?? []), ...own]);
+      } else if (name === 'run_program') {
+        counts.programs++;
+        for (const inner of innerCalls(String(input.code), own[0] ?? { error: {} })) {
+          counts.innerCalls++;
+          note(inner.name, inner.input.id, [inner.told]);
+        }
+      } else note(name, input.id, own);
     }
   }
 

@@ -4,27 +4,35 @@ import { inRoot } from './stage.mjs';
 import { answerFor, taskFor } from './workload.mjs';
 
 /** An activity is three events, and so is the workflow task after it. */
-const EVENTS_IN_TWO_ACTIVITIES = 12;
+const EVENTS_IN_ACTIVITY = 6;
 
-export async function perdure(stage, name = 'perdure') {
+/** The arguments for Node that run a command of the CLI on the benchmark's agents and the task queue `name`. */
+export function cliArguments(name, command) {
   const config = inRoot('bench/compare/perdure.config.mjs');
-  const args = [inRoot('dist/cli/main.js'), 'worker', '--config', config, '--task-queue', name];
+  return [inRoot('dist/cli/main.js'), ...command, '--config', config, '--task-queue', name];
+}
+
+export async function perdure(stage, name = 'perdure', { agent = 'reader', command = ['worker'], variables } = {}) {
+  const activities = agent === 'quick' ? 1 : 2;
   const client = await stage.connect(name);
   const startedAt = performance.now();
-  const worker = await stage.launchWorker(name, args);
+  const worker = await stage.launchWorker(name, cliArguments(name, command), { variables });
   return {
     ...worker,
     client,
     readyMs: performance.now() - startedAt,
-    async run(id, turns) {
-      const run = await client.start('reader', { id, task: taskFor(id, turns) });
+    async run(id, turns, replyMs) {
+      const run = await client.start(agent, { id, task: taskFor(id, turns, replyMs) });
       const { text, reason } = await run.result();
       return { text: reason ?? text };
     },
-    inspect: (id, turns, { text }) => checkModel(stage, id, turns, text).then(() => historyOf(stage, id, turns)),
+    inspect: (id, turns, { text }) =>
+      checkModel(stage, id, turns, text).then(() => historyOf(stage, id, turns, activities)),
     stop: () => Promise.all([worker.stop(), client.close()]),
   };
 }
+
+export const perdureQuick = (stage) => perdure(stage, 'perdure-quick', { agent: 'quick' });
 
 export async function floor(stage) {
   const taskQueue = 'floor';
@@ -39,8 +47,12 @@ export async function aiSdk(stage, node) {
   const taskQueue = 'ai-sdk';
   return {
     ...(await stage.launchWorker(taskQueue, [inRoot('bench/peers/ai-sdk-worker.mjs')], { node })),
-    run: (id, turns) =>
-      stage.temporal.workflow.execute('aiSdk', { workflowId: id, taskQueue, args: [taskFor(id, turns), turns] }),
+    run: (id, turns, replyMs) =>
+      stage.temporal.workflow.execute('aiSdk', {
+        workflowId: id,
+        taskQueue,
+        args: [taskFor(id, turns, replyMs), turns],
+      }),
     inspect: (id, turns, text) => checkModel(stage, id, turns, text).then(() => historyOf(stage, id, turns)),
   };
 }
@@ -56,15 +68,16 @@ export async function langGraph(stage, node) {
 }
 
 async function checkModel(stage, id, turns, text) {
-  assert.equal(text, answerFor(turns), `${id} ended with: ${text}`);
+  // A slow reply begins with other text.
+  assert(text.endsWith(answerFor(turns)), `${id} ended with: ${text}`);
   assert.equal(await stage.mock.ask(id), turns, `${id} skipped a turn or dropped a result.`);
 }
 
-/** By the server's own count. Every turn but the last has a call, so it has two activities. */
-async function historyOf(stage, id, turns) {
+/** By the server's own count. Every turn but the last has a call, so it has two activities, unless one is local. */
+async function historyOf(stage, id, turns, activities = 2) {
   const { historyLength, historySize, status } = await stage.temporal.workflow.getHandle(id).describe();
   assert.equal(status.name, 'COMPLETED');
   // This also fails for a run that rolled over, of which only the last part would be counted.
-  assert(historyLength > EVENTS_IN_TWO_ACTIVITIES * (turns - 1), `${id} has only ${historyLength} events.`);
+  assert(historyLength > EVENTS_IN_ACTIVITY * activities * (turns - 1), `${id} has only ${historyLength} events.`);
   return { events: historyLength, bytes: historySize };
 }

@@ -1,7 +1,8 @@
 // Perdure's side of the benchmark, with default settings.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic, defineAgent, defineTool } from 'perdure';
 import { z } from 'zod';
-import { API_KEY, INSTRUCTIONS, MODEL, record, TOOL } from './workload.mjs';
+import { API_KEY, INSTRUCTIONS, MODEL, record, SLOW, TOOL } from './workload.mjs';
 
 const agent = (name, tool) =>
   defineAgent({
@@ -13,4 +14,11 @@ const agent = (name, tool) =>
     ],
   });
 
-export default { agents: [agent('reader'), agent('asker', { needsApproval: true })] };
+export default {
+  agents: [
+    agent('reader'),
+    agent('quick', { effect: 'read', quick: true }),
+    agent('asker', { needsApproval: true }),
+    agent('dawdler', { timeout: '1m', run: ({ number }) => sleep(2 * SLOW.ms, record(number)) }),
+  ],
+};

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { floor, perdure } from './contestants.mjs';
 import { interleave } from './rounds.mjs';
 import { openStage } from './stage.mjs';
-import { TURNS } from './workload.mjs';
+import { clock, TURNS } from './workload.mjs';
 
 const ROUNDS = 4;
 /** A sample goes to the first part that matches its function's "URL name". */
@@ -19,17 +19,14 @@ const PARTS = {
   'The rest, mostly Node itself': /^/,
 };
 
-/** Microseconds on the clock that profiles use. */
-const now = () => Number(process.hrtime.bigint() / 1000n);
-
 /** Leaves the profiles in `dir`, and gives each part's milliseconds a turn, over all threads. */
 export async function profile(dir) {
   const stage = await openStage({ profiles: dir });
   const contestants = { perdure: await perdure(stage), floor: await floor(stage) };
   await interleave(stage, contestants, { rounds: 2, turns: TURNS });
-  const from = now();
+  const from = clock();
   await interleave(stage, contestants, { rounds: ROUNDS, turns: TURNS });
-  const to = now();
+  const to = clock();
   await Promise.all(Object.values(contestants).map((contestant) => contestant.stop()));
   await stage.close();
 

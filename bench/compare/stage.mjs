@@ -8,15 +8,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { createClient } from 'perdure/client';
 import { startServer } from 'perdure/worker';
+import { startCountingServer } from './actions.mjs';
 
 const WORKFLOW_QUEUE = 1;
 
 export const inRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** `profiles` is a folder in which each worker leaves its CPU profiles. */
-export async function openStage({ profiles } = {}) {
+/** `profiles` is a folder in which each worker leaves its CPU profiles. `countsActions` adds `server.actions()`. */
+export async function openStage({ profiles, countsActions } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'perdure-bench-'));
-  const server = await startServer({ dir, port: 0, ui: false });
+  const server = await (countsActions ? startCountingServer : startServer)({ dir, port: 0, ui: false });
   const connect = (taskQueue) => createClient({ address: server.address, namespace: 'default', tls: false, taskQueue });
   const client = await connect();
   const children = new Set();
@@ -29,11 +30,11 @@ export async function openStage({ profiles } = {}) {
   process.once('exit', cleanUp);
 
   /** `guard` makes a wait fail when the process dies. */
-  function launch(name, args, { node = process.execPath, ipc } = {}) {
+  function launch(name, args, { node = process.execPath, ipc, variables } = {}) {
     const log = join(dir, `${name}.log`);
     const output = openSync(log, 'w');
     const stdio = ['ignore', output, output, ...(ipc ? ['ipc'] : [])];
-    const child = spawn(node, args, { cwd: dir, env: { ...env, TASK_QUEUE: name }, stdio });
+    const child = spawn(node, args, { cwd: dir, env: { ...env, TASK_QUEUE: name, ...variables }, stdio });
     closeSync(output);
     children.add(child);
     const exited = once(child, 'exit').then(() => children.delete(child));
@@ -42,6 +43,7 @@ export async function openStage({ profiles } = {}) {
     return {
       pid: child.pid,
       guard,
+      signal: (signal) => child.kill(signal),
       ask(message) {
         if (message) child.send(message);
         return guard(once(child, 'message').then(([answer]) => answer));
@@ -75,6 +77,7 @@ export async function openStage({ profiles } = {}) {
     async close() {
       await client.close();
       await server.stop();
+      process.off('exit', cleanUp);
       cleanUp();
     },
   };

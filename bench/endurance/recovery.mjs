@@ -5,15 +5,15 @@ import { call, senderOf, withFleet } from './support.mjs';
 
 /** `at` is what the worker is doing when it dies. */
 const KINDS = {
-  'in a tool': { tool: 'work', at: 'work', target: 12 },
-  'in a model call': { tool: 'work', at: 'model', target: 12 },
-  'between them': { tool: 'work', at: 'work.check', target: 12 },
+  'in a tool': { tool: 'work', at: 'work', target: 13 },
+  'in a model call': { tool: 'work', at: 'model', target: 13 },
+  'between them': { tool: 'work', at: 'work.check', target: 13 },
   'in a once tool': { tool: 'send', at: 'send', target: 20 },
   'in a once tool with reconcile': { tool: 'pay', at: 'pay', target: 20 },
 };
 
-/** For each of `kinds`, the seconds of each round. */
-export async function secondsToNextTurn({ rounds, kinds = Object.keys(KINDS) }) {
+/** For each kind, the seconds of each round. */
+export async function secondsToNextTurn({ rounds }) {
   let fleet;
   let trial;
   /** Kills the worker, the first time that it comes to the trial's place. */
@@ -39,7 +39,7 @@ export async function secondsToNextTurn({ rounds, kinds = Object.keys(KINDS) }) 
   await withFleet({ model, host }, async (started) => {
     fleet = started;
     await fleet.addWorker().ready;
-    for (const name of kinds) {
+    for (const name of Object.keys(KINDS)) {
       times[name] = [];
       for (let round = 0; round < rounds; round++) {
         await fleet.addWorker().ready;

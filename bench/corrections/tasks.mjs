@@ -1,0 +1,113 @@
+// Five tools, and for each eight tasks: what the user asks, an invalid first call, and the arguments that were meant.
+// A language model wrote these.
+import { z } from 'zod';
+
+export const TOOLS = [
+  {
+    name: 'book_table',
+    description: 'Book a table in the restaurant.',
+    input: z.object({
+      name: z.string(),
+      guests: z.int().min(1).max(12),
+      date: z.iso.date(),
+      area: z.enum(['indoor', 'terrace']),
+    }),
+    meant: { name: 'Kim', guests: 4, date: '2027-03-05', area: 'terrace' },
+    task: 'Book a table outside for Kim, four people, on 5 March 2027.',
+    faults: [
+      ['missing', { name: undefined }],
+      ['missing', { guests: undefined }],
+      ['type', { guests: 'four' }],
+      ['format', { date: '5 March 2027' }],
+      ['format', { date: '05/03/2027' }],
+      ['choice', { area: 'outside' }],
+      ['invented', { guests: undefined, people: 4 }],
+      ['invented', { time: 'evening' }],
+    ],
+  },
+  {
+    name: 'refund_order',
+    description: 'Refund a part of an order.',
+    input: z.object({
+      order_id: z.string().regex(/^ORD-\d+$/),
+      cents: z.int().positive(),
+      reason: z.enum(['damaged', 'late', 'other']),
+    }),
+    meant: { order_id: 'ORD-1042', cents: 1250, reason: 'damaged' },
+    task: 'Refund $12.50 of order ORD-1042, since the vase arrived broken.',
+    faults: [
+      ['format', { order_id: '1042' }],
+      ['type', { cents: 12.5 }],
+      ['type', { cents: '$12.50' }],
+      ['range', { cents: -1250 }],
+      ['choice', { reason: 'broken' }],
+      ['missing', { reason: undefined }],
+      ['invented', { order_id: undefined, order: 'ORD-1042' }],
+      ['invented', { currency: 'USD' }],
+    ],
+  },
+  {
+    name: 'create_ticket',
+    description: 'Open a support ticket.',
+    input: z.object({
+      title: z.string().min(3),
+      priority: z.enum(['low', 'normal', 'high']),
+      email: z.email(),
+      tags: z.array(z.string()).max(2),
+    }),
+    meant: { title: 'Login fails', priority: 'high', email: 'lee@example.com', tags: ['auth', 'web'] },
+    task: 'Open an urgent ticket "Login fails" for lee@example.com, tagged auth and web.',
+    faults: [
+      ['choice', { priority: 'urgent' }],
+      ['type', { priority: 1 }],
+      ['format', { email: 'lee' }],
+      ['missing', { email: undefined }],
+      ['range', { title: '' }],
+      ['range', { tags: ['auth', 'web', 'urgent'] }],
+      ['type', { tags: { auth: true, web: true } }],
+      ['invented', { title: undefined, subject: 'Login fails' }],
+    ],
+  },
+  {
+    name: 'set_thermostat',
+    description: 'Set the temperature of a room.',
+    input: z.object({
+      room: z.enum(['kitchen', 'living_room', 'bedroom']),
+      celsius: z.number().min(5).max(30),
+      hold: z.boolean(),
+    }),
+    meant: { room: 'living_room', celsius: 21, hold: true },
+    task: 'Set the living room to 21 degrees Celsius, and hold it there.',
+    faults: [
+      ['choice', { room: 'living room' }],
+      ['choice', { room: 'lounge' }],
+      ['range', { celsius: 70 }],
+      ['type', { celsius: '21 degrees' }],
+      ['type', { hold: 'forever' }],
+      ['missing', { hold: undefined }],
+      ['invented', { celsius: undefined, temperature: 21 }],
+      ['invented', { unit: 'C' }],
+    ],
+  },
+  {
+    name: 'search_flights',
+    description: 'Find flights between two airports.',
+    input: z.object({
+      route: z.object({ from: z.string().regex(/^[A-Z]{3}$/), to: z.string().regex(/^[A-Z]{3}$/) }),
+      date: z.iso.date(),
+      max_stops: z.int().min(0).max(2),
+    }),
+    meant: { route: { from: 'OSL', to: 'LIS' }, date: '2027-06-14', max_stops: 0 },
+    task: 'Find direct flights from Oslo (OSL) to Lisbon (LIS) on 14 June 2027.',
+    faults: [
+      ['format', { route: { from: 'Oslo', to: 'Lisbon' } }],
+      ['type', { route: 'OSL-LIS' }],
+      ['missing', { route: { from: 'OSL' } }],
+      ['invented', { route: undefined, from: 'OSL', to: 'LIS' }],
+      ['format', { date: '2027-14-06' }],
+      ['type', { max_stops: 'direct' }],
+      ['range', { max_stops: -1 }],
+      ['missing', { date: undefined }],
+    ],
+  },
+];
