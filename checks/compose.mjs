@@ -8,15 +8,15 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Connection } from '@temporalio/client';
 import { parse } from 'yaml';
-import { SEARCH_ATTRIBUTES } from '../dist/contracts/names.js';
+import { LABELS_ATTRIBUTE, SEARCH_ATTRIBUTES } from '../dist/contracts/wire/names.js';
 import { findTemporalCli, startServer } from '../dist/worker/server/index.js';
-import { RETENTION_DAYS, TUNING } from '../dist/worker/server/launch.js';
+import { FAIRNESS, RETENTION_DAYS, TUNING } from '../dist/worker/server/launch.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const { PATH } = process.env;
 const config = execFileSync('docker-compose', ['--env-file', devNull, 'config', '--format', 'json'], { env: { PATH } });
 const { services, volumes } = JSON.parse(config);
-const { postgres, schema, temporal, namespace, ui, worker } = services;
+const { postgres, schema, temporal, namespace, ui, valkey, worker, server: http } = services;
 const dockerfile = readFileSync('Dockerfile', 'utf8');
 const instruction = (name) => dockerfile.match(new RegExp(`(?<=^${name} ).*`, 'gm'))?.at(-1) ?? '';
 
@@ -35,7 +35,7 @@ for (const [name, service] of Object.entries(services)) {
     assert(type === 'bind' ? read_only : source in volumes, `${name} may write only to named volumes`);
   }
 }
-for (const service of [postgres, temporal, ui])
+for (const service of [postgres, temporal, ui, valkey, http])
   assert(service.healthcheck?.test, `${service.image} needs a health check`);
 assert(instruction('HEALTHCHECK'), 'the worker needs a health check');
 assert.equal(schema.image.split(':')[1], temporal.image.split(':')[1], "the schema must be the server's own");
@@ -53,8 +53,15 @@ assert(worker.build && !worker.ports && !worker.container_name, 'the worker must
 assert.match(worker.user ?? instruction('USER'), /^[1-9]\d*(:|$)/, 'the worker must not be root');
 assert(Number(/^(\d+)s$/.exec(worker.stop_grace_period)?.[1]) > 20, 'the worker needs time to drain');
 
+assert.equal(http.environment.PERDURE_REDIS_URL, 'redis://valkey:6379', 'live text needs its side channel');
+assert.deepEqual(http.environment, worker.environment, 'the server and the workers must agree on their settings');
+assert(http.command.at(-1).includes(`--port ${http.ports[0].target} `), 'the server must listen where it is published');
+
 const tuning = parse(readFileSync(mounted(temporal, temporal.environment.DYNAMIC_CONFIG_FILE_PATH), 'utf8'));
-assert.deepEqual(tuning, Object.fromEntries(Object.entries(TUNING).map(([key, value]) => [key, [{ value }]])));
+assert.deepEqual(
+  tuning,
+  Object.fromEntries(Object.entries({ ...TUNING, ...FAIRNESS }).map(([key, value]) => [key, [{ value }]])),
+);
 execFileSync('sh', ['-n', mounted(schema, schema.entrypoint[1])]);
 console.log('docker-compose.yml is valid and has the required properties.');
 
@@ -80,7 +87,10 @@ try {
     const described = await connection.workflowService.describeNamespace(request);
     assert.equal(Number(described.config.workflowExecutionRetentionTtl.seconds), days * 86_400);
     const { customAttributes } = await connection.operatorService.listSearchAttributes(request);
-    assert.deepEqual(Object.keys(customAttributes).sort(), Object.values(SEARCH_ATTRIBUTES).sort());
+    assert.deepEqual(
+      Object.keys(customAttributes).sort(),
+      [...Object.values(SEARCH_ATTRIBUTES), LABELS_ATTRIBUTE].sort(),
+    );
   }
   await connection.close();
   console.log('The namespace job sets the retention and the search attributes, and can run twice.');

@@ -1,5 +1,6 @@
 // Carries out the Dockerfile in a temporary folder, with no Docker engine, and runs its worker against a real server.
-// The local Node stands in for the base image. Needs a build. Usage: node checks/dockerfile.mjs [CONFIG]
+// The local Node stands in for the base image. Needs a build. Usage: node checks/dockerfile.mjs [CONFIG | --init]
+// With --init, it is the Dockerfile that `perdure init --docker` writes into a new project.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -8,15 +9,17 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, matchesGlob, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Connection } from '@temporalio/client';
-import { DEFAULT_TASK_QUEUE } from '../dist/contracts/names.js';
+import { DEFAULT_TASK_QUEUE } from '../dist/contracts/wire/names.js';
 import { startServer } from '../dist/worker/server/index.js';
+import { DEVELOPMENT_PACKAGE, initProject } from './package/init-project.mjs';
+import { checkout } from './package/steps.mjs';
 
-const context = fileURLToPath(new URL('..', import.meta.url));
+const root = mkdtempSync(join(tmpdir(), 'perdure-image-'));
+const isInit = process.argv[2] === '--init';
+const context = isInit ? await initProject(join(root, 'project')) : checkout;
 const linesOf = (file) => readFileSync(join(context, file), 'utf8').match(/^[^#\s].*/gm);
 const ignored = linesOf('.dockerignore');
-const root = mkdtempSync(join(tmpdir(), 'perdure-image-'));
 chmodSync(root, 0o755);
 // Only root can act as the image's user.
 const [uid, gid] = process.getuid() === 0 ? [1000, 1000] : [process.getuid(), process.getgid()];
@@ -38,7 +41,7 @@ const localise = (text) =>
 const npmSettings = Object.entries(process.env).filter(([name]) =>
   /^(HOME$|npm_config_|NODE_EXTRA_CA|\w+_proxy$)/i.test(name),
 );
-const image = { env: { PATH: process.env.PATH }, args: process.argv[2] ? { CONFIG: process.argv[2] } : {} };
+const image = { env: { PATH: process.env.PATH }, args: process.argv[2] && !isInit ? { CONFIG: process.argv[2] } : {} };
 const expand = (text) => text.replace(/\$(\w+)/g, (_, name) => image.env[name] ?? image.args[name] ?? '');
 const pairs = (text) => Object.fromEntries(text.split(' ').map((pair) => expand(pair).split(/=(.*)/)));
 
@@ -73,7 +76,8 @@ async function runWorker(address) {
   const inside = { cwd: image.cwd, env: { ...image.env, ...model, TEMPORAL_ADDRESS: address }, ...image.user };
   const shell = (command) => spawnSync('sh', ['-c', command], inside).status;
   assert.equal(shell('touch .perdure/blobs/written'), 0, 'The worker cannot write blobs.');
-  assert.equal(shell('deno --version'), 0, 'The worker cannot run Deno.');
+  if (isInit) assert.equal(shell(`test -e node_modules/${DEVELOPMENT_PACKAGE}`), 1, 'It holds a development package.');
+  else assert.equal(shell('deno --version'), 0, 'The worker cannot run Deno.');
   await once(probe.close(), 'close');
   assert.notEqual(shell(image.healthcheck), 0, 'The health check passes with no worker.');
 

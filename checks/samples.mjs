@@ -2,22 +2,19 @@
 // Usage: node checks/samples.mjs [PAGE.md ...]
 //
 // Each block is a module of its own. One whose first line is a comment such as `// perdure.config.ts` has that name,
-// by which the other blocks of its page can import it.
+// by which the other blocks of its page can import it. A file that a page imports and lacks is the tutorial's.
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
-/** Packages that a sample shows but the project does not install. What they export goes unchecked. */
-const NOT_INSTALLED = ['@anthropic-ai/vertex-sdk'];
-
 const named = process.argv.slice(2).map((page) => resolve(page));
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 assert(existsSync('dist/index.d.ts'), 'The package is not built. Run: npm run build');
 const pagesIn = (folder) =>
   readdirSync(folder, { recursive: folder !== '.' })
-    .filter((name) => name.endsWith('.md'))
+    .filter((name) => name.endsWith('.md') && !name.startsWith('reference/'))
     .map((name) => join(folder, name));
 const pages = named.length ? named : ['.', 'docs', 'examples'].flatMap(pagesIn);
 
@@ -26,16 +23,31 @@ mkdirSync('.perdure', { recursive: true });
 const scratch = resolve(mkdtempSync('.perdure/samples-'));
 const pageOf = new Map();
 
-function extract(page, folder) {
+function readSamples(page) {
   const text = readFileSync(page, 'utf8');
-  for (const { index, groups } of text.matchAll(/^ *(`{3,})(?:ts|typescript)\b.*\n(?<code>[\s\S]*?)^ *\1/gm)) {
+  return [...text.matchAll(/^ *(`{3,})(?:ts|typescript)\b.*\n(?<code>[\s\S]*?)^ *\1/gm)].map(({ index, groups }) => {
     const line = text.slice(0, index).split('\n').length;
-    const wanted = join(folder, /^ *\/\/ (\w[\w./-]*\.ts)\b/.exec(groups.code)?.[1] ?? `${line}.ts`);
-    const file = pageOf.has(wanted) ? join(folder, `${line}.ts`) : wanted;
+    const name = /^ *\/\/ (\w[\w./-]*\.ts)\b/.exec(groups.code)?.[1] ?? `${line}.ts`;
+    return { page, line, name, code: groups.code };
+  });
+}
+
+const tutorial = readSamples('docs/tutorial.md');
+
+function extract(page, folder) {
+  const samples = readSamples(page);
+  // The list grows meanwhile.
+  for (const sample of samples) {
+    const { line, name, code } = sample;
+    const file = pageOf.has(join(folder, name)) ? join(folder, `${line}.ts`) : join(folder, name);
     mkdirSync(dirname(file), { recursive: true });
     // Padded, so that an error's line is its line in the page.
-    writeFileSync(file, `${'\n'.repeat(line)}${groups.code}\nexport {};\n`);
-    pageOf.set(file, page);
+    writeFileSync(file, `${'\n'.repeat(line)}${code}\nexport {};\n`);
+    pageOf.set(file, sample.page);
+    for (const [, imported] of code.matchAll(/from '\.\/(.+?)'/g)) {
+      const isIt = (each) => each.name === `${imported}.ts`;
+      if (!samples.some(isIt)) samples.push(...tutorial.filter(isIt));
+    }
   }
 }
 
@@ -49,12 +61,10 @@ function describe({ file, start, messageText }) {
 try {
   for (const [index, page] of pages.entries()) extract(page, join(scratch, String(index)));
   assert(pageOf.size, 'No ```ts block was found.');
-  const ambient = join(scratch, 'not-installed.d.ts');
-  writeFileSync(ambient, NOT_INSTALLED.map((name) => `declare module '${name}';\n`).join(''));
 
   const config = ts.getParsedCommandLineOfConfigFile('tsconfig.examples.json', {}, ts.sys);
   const examples = named.length ? [] : config.fileNames;
-  const program = ts.createProgram([...examples, ...pageOf.keys(), ambient], {
+  const program = ts.createProgram([...examples, ...pageOf.keys()], {
     ...config.options,
     types: ['node', 'jest'],
   });

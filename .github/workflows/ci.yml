@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -20,6 +20,9 @@ jobs:
       PERDURE_NO_DOWNLOAD: "1"
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade check builds the first release.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
@@ -36,3 +39,5 @@ jobs:
       - run: node checks/samples.mjs
       - run: npm run test:all
       - run: node checks/package.mjs
+      - run: node checks/upgrade.mjs
+      - run: npm run chaos -- --short

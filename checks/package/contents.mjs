@@ -8,6 +8,7 @@ import ts from 'typescript';
 import { manifest } from './steps.mjs';
 
 const BUNDLE = 'dist/workflow-bundle.js';
+const CONSOLE = ['index.html', 'app.js', 'app.css', 'licenses.txt'].map((name) => `dist/console/${name}`);
 
 function filesOf(project) {
   const folder = join(project, 'node_modules/perdure');
@@ -24,21 +25,21 @@ export function digests(project) {
 export function checkContents(project, source, buildPaths) {
   const files = new Map(filesOf(project));
   const promised = Object.values(manifest.exports).flatMap((to) => (typeof to === 'string' ? to : Object.values(to)));
-  for (const file of [...promised, ...Object.values(manifest.bin), BUNDLE, 'LICENSE'])
+  for (const file of [...promised, ...Object.values(manifest.bin), BUNDLE, ...CONSOLE, 'LICENSE'])
     assert(files.has(join(file)), `${file} is missing.`);
 
   for (const [file, text] of files) {
     const compiledFrom = /^dist\/(.*)\.(?:d\.(m?)ts|(m?)js)$/.exec(file);
     const belongs = compiledFrom
       ? file === BUNDLE || existsSync(join(source, `${compiledFrom[1]}.${compiledFrom[2] ?? compiledFrom[3]}ts`))
-      : /^(package\.json|LICENSE|README\.md|docs\/.*)$/.test(file);
-    assert(belongs, `${file} should not ship.`);
+      : /^(package\.json|LICENSE|README\.md|docker-compose\.yml|(docs|deploy)\/.*)$/.test(file);
+    assert(belongs || CONSOLE.includes(file), `${file} should not ship.`);
     const sourceMap = Buffer.from(/sourceMappingURL=data:.*base64,(.*)/.exec(text)?.[1] ?? '', 'base64').toString();
     // Without its first slash, a path is also found where it was made relative.
     for (const path of buildPaths)
       assert(!`${text}${sourceMap}`.includes(`${path.slice(1)}/`), `${file} names the folder ${path}.`);
   }
-  files.delete(BUNDLE);
+  for (const bundled of [BUNDLE, ...CONSOLE]) files.delete(bundled);
   checkDependencies([...files].filter(([file]) => file.startsWith('dist/')));
 }
 
