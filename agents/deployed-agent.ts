@@ -54,19 +54,19 @@ export class DeployedAgent {
     };
 
     const readResult = readResultTool(loadBlob, agent.plan.inlineBytes);
-    const findTools = findToolsTool((query, limit) => this.rankerFor(this.catalog)(query, limit), tools.length);
     this.current = tools;
     this.readResult = readResult;
     this.pinned = routed ? pinned : undefined;
     this.catalog = this.catalogOf(tools, agent.plan.instructions);
     // An open run may use a built-in tool that new runs no longer get.
-    this.tools = [...tools, readResult, findTools, ...agent.retired];
+    this.tools = [...tools, readResult, findToolsTool(tools.length), ...agent.retired];
     if (!this.tools.some(({ name }) => name === RUN_PROGRAM)) this.tools.push(programTool([]));
     for (const tool of this.tools) this.byName.set(tool.name, [...(this.byName.get(tool.name) ?? []), tool]);
   }
 
   /** The catalog of a run that has instructions of its own, or that lacks the tools marked in `hidden`. */
   catalogFor(instructions: string, hidden = ''): Catalog {
+    if (instructions === this.agent.plan.instructions && !hidden.includes('1')) return this.catalog;
     return this.catalogOf(
       this.current.filter((_, index) => hidden[index] !== '1'),
       instructions,
@@ -75,9 +75,12 @@ export class DeployedAgent {
 
   /** Runs share what workers cache under a digest, so it covers every word that the model is shown. */
   private catalogOf(tools: Tool[], instructions: string): Catalog {
-    const findTools = findToolsTool(async () => ({ loads: [] }), tools.length);
     const builtIn = tools.length
-      ? [this.readResult, ...(this.pinned ? [findTools] : []), ...(this.agent.codeMode ? [programTool(tools)] : [])]
+      ? [
+          this.readResult,
+          ...(this.pinned ? [findToolsTool(tools.length)] : []),
+          ...(this.agent.codeMode ? [programTool(tools)] : []),
+        ]
       : [];
     const planned = [...tools, ...builtIn].map(planTool);
     const pinned = this.pinned?.filter((name) => tools.some((tool) => tool.name === name));

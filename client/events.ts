@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageIn } from '../contracts/rules/cursor';
+import { isCursor, messageIn } from '../contracts/rules/cursor';
 import type { LiveEvent, RecordedEvent, RunEvent } from '../contracts/wire/run';
 import { Feed } from './feed';
 import { hasCode, type Link } from './link';
@@ -26,8 +26,7 @@ export async function* runEvents(
   { after = '0', follow = true, signal }: EventOptions,
 ): AsyncGenerator<RunEvent> {
   const message = messageIn(after);
-  if (!message && !/^\d+$/.test(after))
-    throw new Error(`${JSON.stringify(after)} is no cursor. Use the cursor of an event.`);
+  if (!isCursor(after)) throw new Error(`${JSON.stringify(after)} is no cursor. Use the cursor of an event.`);
   const view = new LiveView();
   let seq = message ? undefined : Number(after);
   const withCursor = (event: RecordedEvent | LiveEvent): RunEvent => ({ ...event, cursor: String(seq) });

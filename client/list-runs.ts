@@ -1,6 +1,6 @@
 import { hasLabels, type Labels, labelTerms } from '../contracts/rules/labels';
 import { LABELS_ATTRIBUTE, quoted, runsQuery, SEARCH_ATTRIBUTES } from '../contracts/wire/names';
-import type { RunPhase } from '../contracts/wire/run';
+import { isOpen, type RunPhase } from '../contracts/wire/run';
 import { ifDeleted, type Link } from './link';
 import { describeFully, type RunInfo, toRunInfo } from './run-info';
 
@@ -18,8 +18,6 @@ export interface ListOptions {
 
 const DESCRIBED_AT_ONCE = 20;
 const OPEN = "ExecutionStatus = 'Running'";
-
-const isOpen = (status: RunPhase | undefined): boolean => status === 'running' || status === 'waiting';
 
 /**
  * A query that finds at least the executions that `matches` accepts. It narrows by the attributes that the server has,

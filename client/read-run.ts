@@ -5,6 +5,7 @@ import { readPages } from '../contracts/rules/page';
 import type { Message } from '../contracts/wire/conversation';
 import type { EventPage, RunProgress } from '../contracts/wire/queries';
 import { noUsage, type RecordedEvent, type RunStatus, type WaitingOn } from '../contracts/wire/run';
+import { WAIT_KINDS } from '../contracts/wire/wait';
 import { type ClosedExecution, readClosed } from './closed-execution';
 import { hasCode, ifDeleted, type Link } from './link';
 import { awaitResult } from './result';
@@ -85,7 +86,7 @@ export async function readProgress(link: Link, id: string): Promise<RunProgress>
   );
   // A terminated run answers as it was at its last moment.
   if (target.isClosed) return { ...progress, status };
-  const isWait = ({ kind }: WaitingOn): boolean => ['approval', 'question', 'event', 'sleep'].includes(kind);
+  const isWait = ({ kind }: WaitingOn): boolean => WAIT_KINDS.some((each) => each === kind);
   const seen = await waitingOn(description, link.codec);
   return { ...progress, waitingOn: [...own, ...seen.filter((each) => !isWait(each) || !own.some(isWait))] };
 }

@@ -1,7 +1,7 @@
 import type { WorkflowExecutionDescription, WorkflowExecutionInfo } from '@temporalio/client';
 import type { Labels } from '../contracts/rules/labels';
 import { RUN_WORKFLOW } from '../contracts/wire/names';
-import type { RunPhase, Usage, WaitingOn } from '../contracts/wire/run';
+import { isOpen, type RunPhase, type Usage, type WaitingOn } from '../contracts/wire/run';
 import type { RunMemo } from '../contracts/wire/state';
 import { type Link, runNotFound } from './link';
 import { waitingOn } from './waiting-on';
@@ -49,7 +49,7 @@ export function toRunInfo(info: Omit<WorkflowExecutionInfo, 'raw'>): RunInfo {
     guardsAnswers,
     recorded,
   } = (info.memo ?? {}) as Partial<RunMemo>;
-  const open = status === 'running' || status === 'waiting';
+  const open = isOpen(status);
   const closed = info.closeTime !== undefined;
   // An execution that Temporal ended never got to say so, and a new one may not have spoken yet.
   const actual =

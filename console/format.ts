@@ -1,5 +1,3 @@
-import type { Usage } from '../contracts/wire/run';
-
 const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
 const UNITS = [
   [86_400_000, 'd'],
@@ -10,10 +8,6 @@ const UNITS = [
 
 export const formatNumber = (amount: number): string => amount.toLocaleString('en-US');
 export const formatCompact = (amount: number): string => COMPACT.format(amount);
-
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${formatNumber(amount)} ${amount === 1 ? noun : plural}`;
-}
 
 export function formatDollars(dollars: number | null | undefined): string {
   if (dollars === null) return 'unknown';
@@ -32,10 +26,6 @@ export function formatRelative(time: number, now: number): string {
   if (distance < 60_000) return time > now + 10_000 ? 'in under a minute' : 'just now';
   const [size, unit] = UNITS.find(([size]) => distance >= size) ?? UNITS[2];
   return time > now ? `in ${Math.round(distance / size)} ${unit}` : `${Math.floor(distance / size)} ${unit} ago`;
-}
-
-export function tokensIn(usage: Usage): number {
-  return usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
 }
 
 /** `VALIDATION_FAILED` becomes `Validation failed`. */
@@ -57,8 +47,4 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

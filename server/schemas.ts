@@ -1,7 +1,10 @@
 // The shapes that requests are checked against, and that the OpenAPI document shows.
+
 import { z } from 'zod';
 import type { Json } from '../contracts/rules/json';
 import type { Labels } from '../contracts/rules/labels';
+import { RUN_PHASES } from '../contracts/wire/run';
+import { WAIT_KINDS } from '../contracts/wire/wait';
 
 export const json = z.unknown() as z.ZodType<Json>;
 export const jsonObject = z.record(z.string(), json);
@@ -44,17 +47,8 @@ export const labelFilter = z
   .transform((pairs = []): Labels => Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s, 2))));
 export const pageSize = (usual: number) => z.coerce.number().int().min(1).max(1000).default(usual);
 
-export const phase = z.enum([
-  'running',
-  'waiting',
-  'completed',
-  'limit_reached',
-  'truncated',
-  'refused',
-  'cancelled',
-  'failed',
-]);
-export const waitKind = z.enum(['approval', 'question', 'event', 'sleep']);
+export const phase = z.enum(RUN_PHASES);
+export const waitKind = z.enum(WAIT_KINDS);
 
 const usage = z.object({
   inputTokens: z.int(),

@@ -48,8 +48,8 @@ export interface Config {
   onError?(error: unknown, where: ErrorContext): unknown;
 }
 
-export const blobStore = having<BlobStore>('put', 'a store, such as folderStore(path) or s3Store({ ... })');
-export const codec = having<PayloadCodec>('encode', 'a codec, such as encryption({ keyId, keys })');
+const blobStore = having<BlobStore>('put', 'a store, such as folderStore(path) or s3Store({ ... })');
+const codec = having<PayloadCodec>('encode', 'a codec, such as encryption({ keyId, keys })');
 
 export const CONFIG = settings({
   agents: z.array(z.custom<Agent>((agent) => Object(agent).plan, 'must be a result of defineAgent()')),

@@ -1,25 +1,14 @@
 import { type Command, Option } from 'commander';
-import type { RunPhase } from '../../client';
 import { clip } from '../../contracts/rules/text';
+import { RUN_PHASES } from '../../contracts/wire/run';
 import { formatDollars, formatLabels, formatTime, formatWaits } from '../format';
 import { type ServerFlags, withServerFlags } from '../options';
 import { note, oneLine, printTable, report } from '../output';
 import { type RecentFlags, recentRuns, withRecentFlags } from '../recent-runs';
 import { Session } from '../session';
 
-const PHASES: RunPhase[] = [
-  'running',
-  'waiting',
-  'completed',
-  'limit_reached',
-  'truncated',
-  'refused',
-  'cancelled',
-  'failed',
-];
-
 export function define(command: Command): void {
-  withRecentFlags(command).addOption(new Option('--status <status>', 'only runs with this status').choices(PHASES));
+  withRecentFlags(command).addOption(new Option('--status <status>', 'only runs with this status').choices(RUN_PHASES));
   withServerFlags(command).action(list);
 }
 

@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Labels } from '../../contracts/rules/labels';
-import { hasLabels } from '../../contracts/rules/labels';
-import type { WaitKind } from '../../contracts/wire/wait';
+import { hasLabels, type Labels } from '../../contracts/rules/labels';
+import { WAIT_KINDS, type WaitKind } from '../../contracts/wire/wait';
 import { describeWait, howToEnd } from '../describe-wait';
 import { formatTime } from '../format';
 import { labelFlag, type ServerFlags, withServerFlags } from '../options';
@@ -19,9 +18,7 @@ export function define(command: Command): void {
     .argument('[run]', 'only the calls of this run')
     .option('--agent <name>', "only this agent's runs")
     .addOption(labelFlag('only runs with this label'))
-    .addOption(
-      new Option('--kind <kind>', 'only waits of this kind').choices(['approval', 'question', 'event', 'sleep']),
-    );
+    .addOption(new Option('--kind <kind>', 'only waits of this kind').choices(WAIT_KINDS));
   withServerFlags(command).action(waits);
 }
 

@@ -1,6 +1,6 @@
+import { count } from '../../util/count';
 import type { AgentInfo, ToolStats } from '../api/types';
 import { useResource } from '../api/use-resource';
-import { count } from '../format';
 import { Empty, Loaded } from '../parts/states';
 import { agentLink, runsLink, toSearch, useTitle } from '../route';
 import { ChatBox } from './chat-box';

@@ -1,5 +1,6 @@
+import { count } from '../../util/count';
 import type { ToolStats } from '../api/types';
-import { count, formatMs, formatNumber, sentenceCase } from '../format';
+import { formatMs, formatNumber, sentenceCase } from '../format';
 
 const SHOWN = 20;
 

@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
+import { count } from '../../util/count';
 import type { AgentTool } from '../api/types';
-import { count, formatMs } from '../format';
+import { formatMs } from '../format';
 import { Fold } from '../parts/fold';
 import { Value } from '../parts/value';
 import { agentLink } from '../route';

@@ -1,4 +1,3 @@
-import type { FieldError } from '../../contracts/wire/outcome';
 import { Store } from '../store';
 import { isRefused, token } from './token';
 
@@ -7,7 +6,6 @@ export class ApiError extends Error {
     message: string,
     /** 0 when no answer came. */
     readonly status: number,
-    readonly fieldErrors: FieldError[] = [],
   ) {
     super(message);
   }
@@ -32,7 +30,7 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   if (response.ok) return response;
   if (response.status === 401 && sent === token.value) isRefused.set(true);
   const { error } = await response.json().catch(() => ({}));
-  throw new ApiError(error?.message ?? `The server answered ${response.status}.`, response.status, error?.fieldErrors);
+  throw new ApiError(error?.message ?? `The server answered ${response.status}.`, response.status);
 }
 
 export async function get<Answer>(path: string, signal?: AbortSignal): Promise<Answer> {

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
+import { isJsonObject } from '../../contracts/rules/json';
 import type { OpenWait } from '../../contracts/wire/wait';
 import { post, runPath } from '../api/request';
-import { isObject } from '../format';
 import { focus } from '../parts/form';
 import { Arguments, toJsonText } from '../parts/value';
 import { Need, readJson } from './need';
@@ -16,7 +16,7 @@ export function ApprovalCard({ wait, isInRun }: { wait: OpenWait; isInRun?: bool
       return `Denied ${tool}.`;
     }
     const given = edited === undefined ? input : readJson('The arguments', edited);
-    if (!isObject(given)) throw new Error('The arguments must be a JSON object.');
+    if (!isJsonObject(given)) throw new Error('The arguments must be a JSON object.');
     await post(runPath(run, 'waits', id, 'approve'), toJsonText(given) === written ? {} : { input: given });
     return `Approved ${tool}.`;
   };

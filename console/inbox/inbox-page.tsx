@@ -1,6 +1,6 @@
+import { count } from '../../util/count';
 import type { Inbox } from '../api/types';
 import type { Resource } from '../api/use-resource';
-import { count } from '../format';
 import { Empty, Loaded } from '../parts/states';
 import { useTitle } from '../route';
 import { SpentCard } from './spent-card';

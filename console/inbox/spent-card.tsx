@@ -1,5 +1,6 @@
+import { count } from '../../util/count';
 import type { Inbox } from '../api/types';
-import { count, formatDollars } from '../format';
+import { formatDollars } from '../format';
 import { LIMIT_TITLES, LimitField, raiseLimits, spentOf } from '../run/limits';
 import { Need } from './need';
 

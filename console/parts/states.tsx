@@ -1,6 +1,5 @@
 // What a page shows in place of its content: nothing yet, nothing at all, or an error.
 import type { ComponentChildren } from 'preact';
-import { ApiError } from '../api/request';
 import type { Resource } from '../api/use-resource';
 import { Icon, type IconName } from './icon';
 
@@ -26,11 +25,9 @@ export function Loading() {
 
 export function Problem({ error }: { error?: Error }) {
   if (!error) return null;
-  const fields = error instanceof ApiError ? error.fieldErrors : [];
-  const lines = fields.map(({ field, issue }) => `${field}: ${issue}`).filter((line) => !error.message.includes(line));
   return (
     <p class="problem" role="alert">
-      {[error.message, ...lines].join('\n')}
+      {error.message}
     </p>
   );
 }

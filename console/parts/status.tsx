@@ -14,8 +14,6 @@ export const STATUS_TONES: Record<RunPhase, Tone> = {
   cancelled: 'quiet',
 };
 
-export const isOpen = (status: RunPhase): boolean => status === 'running' || status === 'waiting';
-
 export function Status({ status }: { status: RunPhase }) {
   return <span class={`status ${STATUS_TONES[status]}`}>{sentenceCase(status)}</span>;
 }

@@ -1,4 +1,5 @@
-import { isObject, revealHidden } from '../format';
+import { isJsonObject } from '../../contracts/rules/json';
+import { revealHidden } from '../format';
 
 const JSON_TOKEN = /("(?:[^"\\]|\\.)*":?|-?\d[\d.e+-]*|true|false|null)/;
 /** Colour costs an element for each token. */
@@ -42,7 +43,7 @@ export function Arguments({ input }: { input: Record<string, unknown> }) {
 
 /** One line for a value, without the outer braces. */
 export function toPreview(value: unknown): string {
-  if (!isObject(value)) return revealHidden(typeof value === 'string' ? value : JSON.stringify(value));
+  if (!isJsonObject(value)) return revealHidden(typeof value === 'string' ? value : JSON.stringify(value));
   const fields = Object.entries(value).map(([name, field]) => `${name}: ${JSON.stringify(field)}`);
   return revealHidden(fields.join(', '));
 }

@@ -1,7 +1,8 @@
 import { createContext } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import type { WaitKind } from '../../contracts/wire/wait';
-import { count, formatMs, parseJson, sentenceCase } from '../format';
+import { count } from '../../util/count';
+import { formatMs, parseJson, sentenceCase } from '../format';
 import { Fold } from '../parts/fold';
 import { Icon, type IconName } from '../parts/icon';
 import type { Tone } from '../parts/status';

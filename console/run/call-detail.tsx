@@ -1,5 +1,7 @@
+import { isJsonObject } from '../../contracts/rules/json';
 import type { FieldError } from '../../contracts/wire/outcome';
-import { count, isObject, parseJson } from '../format';
+import { count } from '../../util/count';
+import { parseJson } from '../format';
 import { Value } from '../parts/value';
 import type { Call } from './story';
 import { isClipped, outcomeValue, useFromTranscript } from './transcript';
@@ -23,7 +25,7 @@ export function CallArguments({ run, call }: Props) {
     return made?.malformed?.raw ?? made?.input;
   });
   const input = found ?? parseJson(call.input) ?? call.input;
-  const [only, ...others] = isObject(input) ? Object.entries(input) : [];
+  const [only, ...others] = isJsonObject(input) ? Object.entries(input) : [];
   // A program is unreadable as one JSON string.
   if (only && !others.length && typeof only[1] === 'string' && only[1].includes('\n'))
     return <Part title={`Arguments · ${only[0]}`} value={only[1]} />;
@@ -39,9 +41,9 @@ export function CallResult({ run, call }: Props) {
   });
   if (!end) return null;
   const value = found ?? parseJson(end.text) ?? end.text;
-  const { repaired_arguments: repaired, edited_arguments: edited, ...rest } = isObject(value) ? value : {};
+  const { repaired_arguments: repaired, edited_arguments: edited, ...rest } = isJsonObject(value) ? value : {};
   const isChanged = Boolean(repaired || edited);
-  const faults = end.error && Array.isArray(rest.field_errors) ? (rest.field_errors as FieldError[]) : [];
+  const faults = end.error && Array.isArray(rest.field_errors) ? (rest.field_errors as unknown as FieldError[]) : [];
   const attempts = end.attempts === 0 ? 'the tool did not run' : end.attempts && count(end.attempts, 'attempt');
   const title = [end.error ? 'Error' : 'Result', attempts].filter(Boolean).join(' · ');
   return (

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { UnknownOutcome } from '../../contracts/wire/run';
+import { count } from '../../util/count';
 import { post, runPath } from '../api/request';
 import type { AgentInfo, RunDetail } from '../api/types';
 import { useResource } from '../api/use-resource';
-import { count } from '../format';
 import { SpentCard } from '../inbox/spent-card';
 import { UnknownCard } from '../inbox/unknown-card';
 import { WaitCard } from '../inbox/wait-card';

@@ -1,6 +1,6 @@
 import type { Message } from '../../contracts/wire/conversation';
 import type { RunRecord } from '../../contracts/wire/run';
-import { count } from '../format';
+import { count } from '../../util/count';
 import { Icon } from '../parts/icon';
 import { runLink } from '../route';
 import { Entries } from './entries';

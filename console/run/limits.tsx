@@ -1,9 +1,10 @@
 import type { Limits } from '../../contracts/wire/plan';
 import type { RunProgress } from '../../contracts/wire/queries';
+import { totalTokens } from '../../contracts/wire/run';
 import { post, runPath } from '../api/request';
 import type { RunRow } from '../api/types';
 import { useResource } from '../api/use-resource';
-import { formatDollars, formatMs, formatNumber, tokensIn } from '../format';
+import { formatDollars, formatMs, formatNumber } from '../format';
 import { Dialog } from '../parts/dialog';
 
 type Spent = Pick<RunRow, 'turns' | 'usage'>;
@@ -21,7 +22,7 @@ export function spentOf(name: keyof Limits, { turns, usage }: Spent): number | n
   return {
     turns,
     dollars: usage?.dollars,
-    tokens: usage && tokensIn(usage),
+    tokens: usage && totalTokens(usage),
     toolCalls: usage?.toolCalls,
     time: undefined,
   }[name];

@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
+import { isOpen } from '../../contracts/wire/run';
 import type { RunDetail, ServerInfo } from '../api/types';
 import { temporalLink } from '../navigation';
 import { Icon } from '../parts/icon';
 import { LabelLinks } from '../parts/labels';
-import { isOpen, Status } from '../parts/status';
+import { Status } from '../parts/status';
 import { Time } from '../parts/time';
 import { agentLink, runLink } from '../route';
 import { type Order, OrderDialog } from '../runs/bulk-actions';

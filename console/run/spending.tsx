@@ -1,5 +1,7 @@
 import { useState } from 'preact/hooks';
-import { count, formatCompact, formatDollars, formatNumber } from '../format';
+import { promptTokens } from '../../contracts/wire/model';
+import { count } from '../../util/count';
+import { formatCompact, formatDollars, formatNumber } from '../format';
 import { runLink } from '../route';
 import type { Story, Turn } from './story';
 
@@ -9,7 +11,7 @@ const KINDS = ['cached', 'input', 'output'] as const;
 type Bar = Record<(typeof KINDS)[number] | 'first' | 'last' | 'tokens' | 'dollars', number>;
 
 export function turnTokens({ tokens }: Turn): number {
-  return tokens ? tokens.input + tokens.output + (tokens.cacheRead ?? 0) + (tokens.cacheWrite ?? 0) : 0;
+  return tokens ? promptTokens(tokens) + tokens.output : 0;
 }
 
 /** At most `BARS`. Each is the sum of `size` turns. */

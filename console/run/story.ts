@@ -1,4 +1,5 @@
 // Folds a run's events into what the page shows. It changes in place, so that an event costs the same in a long run.
+import { MAX } from '../../contracts/rules/sizes';
 import type { Tokens } from '../../contracts/wire/model';
 import type { ErrorCode } from '../../contracts/wire/outcome';
 import type { RunEvent, RunStatus } from '../../contracts/wire/run';
@@ -53,9 +54,6 @@ export interface Draft {
   calls: Map<string, { tool: string; text: string }>;
   retry?: { attempt: number; error: string };
 }
-
-/** `MAX.callsInTurn`, by which the workflow numbers the calls of a program. */
-const CALLS_IN_TURN = 1000;
 
 const newDraft = (): Draft => ({ text: '', thinking: '', calls: new Map() });
 
@@ -188,7 +186,7 @@ export class Story {
     const { call: id, tool, input, at, parent } = event;
     const program = parent ? this.#calls.get(parent) : undefined;
     const siblings = program?.inner ?? this.#turn(event).calls;
-    const offset = program ? CALLS_IN_TURN * (this.#turn(event).calls.indexOf(program) + 1) : 0;
+    const offset = program ? MAX.callsInTurn * (this.#turn(event).calls.indexOf(program) + 1) : 0;
     const subRun = `${this.id}/${event.turn}.${offset + siblings.length + 1}`;
     const call: Call = { id, tool, input, at, subRun, inner: [], notes: [], retries: [] };
     siblings.push(call);

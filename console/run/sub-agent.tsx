@@ -1,5 +1,5 @@
 import { useContext } from 'preact/hooks';
-import { count } from '../format';
+import { count } from '../../util/count';
 import { Icon } from '../parts/icon';
 import { Loading, Problem } from '../parts/states';
 import { runLink } from '../route';

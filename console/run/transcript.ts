@@ -1,9 +1,12 @@
 // Events clip long texts. The transcript has them whole, until a compaction.
+
 import { useEffect, useState } from 'preact/hooks';
+import { PREVIEW_CHARS } from '../../contracts/rules/record';
 import type { Message, ToolMessage } from '../../contracts/wire/conversation';
 import { get, runPath } from '../api/request';
 
-export const isClipped = (text: string | undefined): boolean => !!text && text.length >= 499 && text.endsWith('…');
+export const isClipped = (text: string | undefined): boolean =>
+  !!text && text.length >= PREVIEW_CHARS - 1 && text.endsWith('…');
 
 /** The value that the text of an `outcome` event holds before it is clipped. */
 export function outcomeValue(outcome: ToolMessage): unknown {

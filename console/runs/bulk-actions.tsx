@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
+import { count } from '../../util/count';
 import { post, runPath } from '../api/request';
-import { count } from '../format';
 import { Dialog } from '../parts/dialog';
 
 const AT_ONCE = 4;

@@ -1,5 +1,7 @@
+import { totalTokens } from '../../contracts/wire/run';
+import { count } from '../../util/count';
 import type { RunRow } from '../api/types';
-import { count, formatCompact, formatDollars, formatNumber, tokensIn } from '../format';
+import { formatCompact, formatDollars, formatNumber } from '../format';
 import { LabelLinks } from '../parts/labels';
 import { Status } from '../parts/status';
 import { Time } from '../parts/time';
@@ -74,7 +76,7 @@ function Row({ run, isSelected, onToggle }: { run: RunRow; isSelected: boolean; 
         {!!unknownOutcomes && <span class="bad">{count(unknownOutcomes, 'unknown outcome')}</span>}
       </td>
       <td class="number spare">{turns === undefined ? '–' : formatNumber(turns)}</td>
-      <td class="number spare">{usage ? formatCompact(tokensIn(usage)) : '–'}</td>
+      <td class="number spare">{usage ? formatCompact(totalTokens(usage)) : '–'}</td>
       <td class="number">{formatDollars(usage?.dollars)}</td>
       <td class="number when muted">
         <Time at={run.startedAt} />

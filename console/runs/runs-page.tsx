@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
+import { count } from '../../util/count';
 import type { RunRow } from '../api/types';
 import { useResource } from '../api/use-resource';
-import { count, formatDollars } from '../format';
+import { formatDollars } from '../format';
 import { Empty, Loaded } from '../parts/states';
 import { runsLink, toSearch, useTitle } from '../route';
 import { BulkActions } from './bulk-actions';

@@ -5,3 +5,5 @@ export const messageCursor = (id: string): string => `message-${fingerprint(id)}
 
 /** The fingerprint in such a cursor. */
 export const messageIn = (cursor: string): string | undefined => /^message-(\w{14})$/.exec(cursor)?.[1];
+
+export const isCursor = (text: string): boolean => /^\d+$/.test(text) || messageIn(text) !== undefined;

@@ -26,6 +26,19 @@ export const isRevivedByReplan = (status: RunPhase): boolean => status === 'fail
 /** A run's status while it is open, or how it ended. `waiting` means that a call waits for a person, an event or a time. */
 export type RunPhase = 'running' | 'waiting' | RunStatus;
 
+export const RUN_PHASES = [
+  'running',
+  'waiting',
+  'completed',
+  'limit_reached',
+  'truncated',
+  'refused',
+  'cancelled',
+  'failed',
+] as const satisfies RunPhase[];
+
+export const isOpen = (status: RunPhase | undefined): boolean => status === 'running' || status === 'waiting';
+
 /**
  * What a run has spent, with repairs, compaction, a `modelRouter` and sub-agents. It leaves out the fees for server
  * tools, surcharges that `extra` switches on, and attempts that broke off before reporting usage.

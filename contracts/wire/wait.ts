@@ -5,6 +5,8 @@ import type { Approval } from './run';
 /** What a call can wait for. An `event` is a result that `run.deliver` brings. */
 export type WaitKind = 'approval' | 'question' | 'event' | 'sleep';
 
+export const WAIT_KINDS = ['approval', 'question', 'event', 'sleep'] as const satisfies WaitKind[];
+
 /** A call that waits for a person, for an event or for time to pass. */
 export interface OpenWait extends Approval {
   kind: WaitKind;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { RunInfo } from '../../client';
-import { messageIn } from '../../contracts/rules/cursor';
+import { isCursor } from '../../contracts/rules/cursor';
 import { callsIn, type Message } from '../../contracts/wire/conversation';
 import { badRequest } from '../errors';
 import { eventStream } from '../event-stream';
@@ -105,7 +105,7 @@ export const RUN_ROUTES: Route[] = [
     gives: 'events',
     handle({ run, request, query: { follow, ...query } }) {
       const after = request.headers.get('last-event-id') || query.after || '0';
-      if (!/^\d+$/.test(after) && !messageIn(after)) throw badRequest('That is no cursor. Use the id of an event.');
+      if (!isCursor(after)) throw badRequest('That is no cursor. Use the id of an event.');
       return eventStream(request, async function* (signal) {
         for await (const event of run.events({ after, follow, signal }))
           yield { id: event.cursor, data: JSON.stringify(event) };

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { splitSections, splitText } from '../../tools/builtin/documents/chunk';
+import { splitSections } from '../../tools/builtin/documents/chunk';
+import { splitText } from '../../tools/builtin/documents/split-text';
 
 test('chunks are bounded, well formed and lose nothing but white space', () => {
   const piece = fc.constantFrom('word ', 'End. ', '\n', '\n\n', '\n# H\n', '\n```\n', '\n===\n', '😀'.repeat(801), 'x');

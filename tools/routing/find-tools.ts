@@ -1,12 +1,17 @@
 import { z } from 'zod';
 import type { Spent } from '../../contracts/wire/activities';
 import { FIND_TOOLS, type ToolSummary } from '../../contracts/wire/plan';
+import { within } from '../../util/within';
 import { defineTool } from '../define/define';
 import type { Tool } from '../tool';
+import { ToolError } from '../tool-error';
 import { lexicalRouter } from './lexical-router';
 import type { Router } from './router';
 
 const ROUTER_TIMEOUT_MS = 30_000;
+
+/** One for the process, so that runs with equal catalogs share an index. */
+const lexical = lexicalRouter();
 
 /** The names of tools to load, and what choosing them cost. */
 export type Rank = (query: string, k: number) => Promise<{ loads: string[]; spent?: Spent[] }>;
@@ -17,33 +22,24 @@ export function ranker(
   router: Router | undefined,
   warn: (message: string, cause: unknown) => void,
 ): Rank {
-  const lexical = lexicalRouter();
   const summaries = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const known = new Set(tools.map(({ name }) => name));
   return async (query, k) => {
     const spent: Spent[] = [];
     const ranked = (loads: string[]) => ({ loads, spent: spent.length ? spent : undefined });
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer in ${ROUTER_TIMEOUT_MS / 1000} s`)), ROUTER_TIMEOUT_MS);
-    });
     try {
-      const names = await Promise.race([
-        (router ?? lexical).rank(query, summaries, k, (cost) => spent.push(cost)),
-        late,
-      ]);
+      const ranking = Promise.resolve((router ?? lexical).rank(query, summaries, k, (cost) => spent.push(cost)));
+      const names = await within(ROUTER_TIMEOUT_MS, ranking, `no answer in ${ROUTER_TIMEOUT_MS / 1000} s`);
       return ranked([...new Set(names.filter((name) => known.has(name)))].slice(0, k));
     } catch (error) {
       warn('The router failed, so tools were ranked by their words', error);
       return ranked(await lexical.rank(query, summaries, k));
-    } finally {
-      clearTimeout(timer);
     }
   };
 }
 
-/** The built-in tool with which the model loads more of a routed catalog. */
-export function findToolsTool(rank: Rank, total: number): Tool {
+/** The built-in tool with which the model loads more of a routed catalog. Its activity ranks the run's own tools. */
+export function findToolsTool(total: number): Tool {
   return defineTool({
     name: FIND_TOOLS,
     description:
@@ -54,6 +50,8 @@ export function findToolsTool(rank: Rank, total: number): Tool {
       limit: z.int().min(1).max(20).default(5).describe('How many tools to load.'),
     }),
     effect: 'read',
-    run: async ({ query, limit }) => ({ loaded: (await rank(query, limit)).loads }),
+    run() {
+      throw new ToolError('Tools can be found only within a run.');
+    },
   });
 }

@@ -5,11 +5,9 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { connect, createServer, Socket } from 'node:net';
-import type { Greeting } from '../../temporal/find-server';
-import { LOOPBACK } from '../../temporal/find-server';
+import { type Greeting, LOOPBACK } from '../../temporal/find-server';
 import { claim, newSocketPath } from '../../temporal/keeper-claims';
-import { databaseFile } from './launch';
-import { launch, logFile, type Settings, whenReady } from './launch.js';
+import { databaseFile, launch, logFile, type Settings, whenReady } from './launch.js';
 import { choosePorts, rememberPorts } from './ports.js';
 
 const START_LIMIT_MS = 90_000;

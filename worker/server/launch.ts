@@ -3,8 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { LABELS_ATTRIBUTE } from '../../contracts/wire/names';
-import { SEARCH_ATTRIBUTES } from '../../contracts/wire/names.js';
+import { LABELS_ATTRIBUTE, SEARCH_ATTRIBUTES } from '../../contracts/wire/names.js';
 import { LOOPBACK } from '../../temporal/find-server';
 import type { Ports } from './ports.js';
 

@@ -1,7 +1,7 @@
 import { defineQuery, setHandler, workflowInfo } from '@temporalio/workflow';
 import { takePage } from '../../contracts/rules/page';
 import type { EventPage, Queries } from '../../contracts/wire/queries';
-import { noUsage } from '../../contracts/wire/run';
+import { isOpen, noUsage } from '../../contracts/wire/run';
 import type { RunOutput } from '../../contracts/wire/state';
 import { type OpenWait, toApproval } from '../../contracts/wire/wait';
 import { unknownOutcomes } from '../tree/settle';
@@ -66,6 +66,6 @@ function eventPage({ run, unopened }: { run?: Run; unopened?: RunOutput }, after
     range: { first, last },
     execution,
     previous,
-    ended: phase !== 'running' && phase !== 'waiting',
+    ended: !isOpen(phase),
   };
 }

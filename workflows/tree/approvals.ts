@@ -1,5 +1,6 @@
 import { uuid4 } from '@temporalio/workflow';
 import type { JsonObject } from '../../contracts/rules/json';
+import { PREVIEW_CHARS } from '../../contracts/rules/record';
 import { clip } from '../../contracts/rules/text';
 import { checkCalls } from '../calls/gates/check';
 import type { ToolRef } from '../calls/gates/check-elsewhere';
@@ -28,7 +29,14 @@ export function requestApproval(run: Run, request: ApprovalRequest, from: string
   const id = (run.revision > 1 && request.id) || uuid4().slice(0, 8);
   const shown = { id, run: run.id, agent, tool: tool.name, input, ...waitTimes(ms), kind: 'approval' } as const;
   const call = from === run.id ? request.call : undefined;
-  run.journal.record({ type: 'approval', id, agent, tool: tool.name, input: clip(JSON.stringify(input), 500), call });
+  run.journal.record({
+    type: 'approval',
+    id,
+    agent,
+    tool: tool.name,
+    input: clip(JSON.stringify(input), PREVIEW_CHARS),
+    call,
+  });
   return run.waits.wait<Decision, Decision>({
     shown,
     from,

@@ -1,5 +1,7 @@
 // On the root: the waits that a tool asks for, which are questions, events and sleeps.
+
 import { type Json, jsonBytes } from '../../contracts/rules/json';
+import { PREVIEW_CHARS } from '../../contracts/rules/record';
 import { clip } from '../../contracts/rules/text';
 import type { AcceptInput } from '../../contracts/wire/activities';
 import type { Outcome } from '../../contracts/wire/outcome';
@@ -35,7 +37,7 @@ export async function awaitCall(run: Run, wait: CallWait, from: string): Promise
   const { kind, timeout: ms } = request;
   const name = request.kind === 'event' ? request.name : undefined;
   const shown = { id, run: run.id, agent, tool, input, ...waitTimes(ms), kind, name };
-  const preview = clip(JSON.stringify(input), 500);
+  const preview = clip(JSON.stringify(input), PREVIEW_CHARS);
   const call = from === run.id ? wait.call : undefined;
   run.journal.record({ type: 'wait', kind, id, agent, tool, input: preview, call, name, deadline: shown.deadline });
   const end = await run.waits.wait<Taken, Sent>({

@@ -2,8 +2,6 @@ import { clip } from '../../../contracts/rules/text';
 import { splitAroundTables } from './split-tables';
 import { MAX_CHARS } from './split-text';
 
-export { splitText } from './split-text';
-
 export interface Passage {
   content: string;
   /** The headings above it, outermost first, as `Limits > Bursts`. */

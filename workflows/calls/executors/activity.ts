@@ -6,12 +6,12 @@ import type { HookInput, ToolInput, ToolOutput } from '../../../contracts/wire/a
 import { GUARDRAIL_MS } from '../../../contracts/wire/activities';
 import { limitedTaskQueue, toolActivityType } from '../../../contracts/wire/names';
 import { FIND_TOOLS } from '../../../contracts/wire/plan';
-import { resultGuards } from '../../guardrails/guard';
 import { timeLimitAt } from '../../run/limits';
 import type { Run } from '../../run/run';
 import { neverStarted, pause, readFailure, temporalRetry } from '../../temporal/activity';
 import { historyExceeds } from '../../temporal/history';
 import { checkElsewhere } from '../gates/check-elsewhere';
+import { resultScope } from '../result-scope';
 import type { ReadyCall } from '../tool-call';
 import { awaitResult } from './await-result';
 import { isFailure, runHook } from './hook';
@@ -31,17 +31,15 @@ export function toolInput(run: Run, call: ReadyCall, idempotencyKey: string): To
   const { input, tool, verdict } = call;
   const { room } = call.turn;
   return {
-    ...run.toolScope,
+    ...resultScope(run, call),
     input,
     pin: verdict.pin,
     shared: verdict.shared?.id,
     idempotencyKey,
-    inlineBytes: Math.min(room, run.plan.inlineBytes),
     room: room < MAX.outcomeBytes ? room : undefined,
     jitter: tool.policy.retry.jitter,
     call: run.trace.span && call.written.id,
     digest: run.revision > 1 && tool.name === FIND_TOOLS ? run.plan.digest : undefined,
-    guards: resultGuards(run, tool.name),
   };
 }
 

@@ -1,10 +1,10 @@
 import type { Attempted, Waiting } from '../../../contracts/rules/attempts';
 import type { Failure } from '../../../contracts/rules/wording';
-import { resultGuards } from '../../guardrails/guard';
 import { idFor } from '../../run/ids';
 import type { Run } from '../../run/run';
 import { readFailure } from '../../temporal/activity';
 import type { CallWait } from '../../tree/call-waits';
+import { resultScope } from '../result-scope';
 import type { ReadyCall } from '../tool-call';
 
 /** Keeps a call open, with no activity and no slot, until what its tool asked to wait for has come. */
@@ -19,13 +19,11 @@ export async function awaitResult(
     call: call.written.id,
     request,
     accept: {
-      ...run.toolScope,
+      ...resultScope(run, call),
       name,
       version,
       input: call.input,
-      inlineBytes: Math.min(call.turn.room, run.plan.inlineBytes),
       shared: call.verdict.shared?.id,
-      guards: resultGuards(run, name),
     },
     taskQueue: policy.taskQueue,
   };

@@ -7,12 +7,12 @@ import { programFailed } from '../../../contracts/rules/wording';
 import type { Call } from '../../../contracts/wire/conversation';
 import type { Outcome } from '../../../contracts/wire/outcome';
 import type { ProgramEntry, ProgramFault, ProgramStep } from '../../../contracts/wire/program';
-import { resultGuards } from '../../guardrails/guard';
 import { Ending } from '../../run/ending';
 import type { Run } from '../../run/run';
 import { performOnSomeWorker, readFailure } from '../../temporal/activity';
 import { historyExceeds } from '../../temporal/history';
 import { dispatch } from '../dispatch';
+import { resultScope } from '../result-scope';
 import type { ReadyCall, Turn } from '../tool-call';
 
 /** New entries up to this size go to the sandbox's activity as its argument. */
@@ -69,10 +69,8 @@ class Program {
     const { run, call, log } = this;
     const fresh = log.slice(known);
     const input = {
-      ...run.toolScope,
+      ...resultScope(run, call),
       idempotencyKey: call.idempotencyKey,
-      inlineBytes: Math.min(call.turn.room, run.plan.inlineBytes),
-      guards: resultGuards(run, call.tool.name),
       length: log.length,
       fresh: jsonBytes(fresh) <= FRESH_BYTES ? fresh : undefined,
     };

@@ -4,10 +4,10 @@ import { cancelled, unavailable } from '../../../contracts/rules/wording';
 import type { Activities } from '../../../contracts/wire/activities';
 import type { SharedKey } from '../../../contracts/wire/shared-key';
 import type { EffectRecord } from '../../../contracts/wire/state';
-import { resultGuards } from '../../guardrails/guard';
 import { tellKey } from '../../keys/tell';
 import type { Run } from '../../run/run';
 import { performOnSomeWorker, readFailure } from '../../temporal/activity';
+import { resultScope } from '../result-scope';
 import { type ReadyCall, refusal } from '../tool-call';
 import type { Layer, Next } from './layer';
 import { answerFrom, reconcileLate } from './run-once';
@@ -70,8 +70,7 @@ async function askKey(
   key: SharedKey,
   record: EffectRecord | undefined,
 ): Promise<KeyAnswer | undefined> {
-  const guards = resultGuards(run, call.tool.name);
-  const input = { ...run.toolScope, key, record, guards, inlineBytes: Math.min(call.turn.room, run.plan.inlineBytes) };
+  const input = { ...resultScope(run, call), key, record };
   const options = {
     summary: `Turn ${run.turns.count}: ${record ? 'claim' : 'look up'} the key of ${call.tool.name}`,
     retry: { initialInterval: 100, backoffCoefficient: 1.5, maximumInterval: 10_000 },

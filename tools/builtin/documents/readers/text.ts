@@ -1,4 +1,5 @@
-import { splitSections, splitText } from '../chunk';
+import { splitSections } from '../chunk';
+import { splitText } from '../split-text';
 import { readFrontMatter } from './front-matter';
 import { decode, type FileContent, tidy, type Warn } from './reader';
 
