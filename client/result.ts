@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, TerminatedFailure, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { messageOf } from '../contracts/rules/text';
@@ -22,10 +23,13 @@ export async function awaitResult(
   execution?: string,
 ): Promise<RunResult> {
   const { temporal } = link;
+  // The SDK adds a listener for each long poll and removes none, so it gets a signal that ends with this wait.
+  const own = signal && AbortSignal.any([signal]);
+  if (own) setMaxListeners(0, own);
   for (;;) {
     try {
       const wait = (): Promise<RunOutput> => temporal.workflow.getHandle(id, execution).result();
-      const { outcome: _, ...result } = await (signal ? temporal.withAbortSignal(signal, wait) : wait());
+      const { outcome: _, ...result } = await (own ? temporal.withAbortSignal(own, wait) : wait());
       return result;
     } catch (error) {
       signal?.throwIfAborted();
