@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Client, RunInfo, TaskOptions } from '../client';
 import { canonicalJson, type JsonObject } from '../contracts/rules/json';
 import { hasLabels, type Labels } from '../contracts/rules/labels';
-import { forbidden, notFound, toHttpError } from './errors';
+import { forbidden, mayNotDecide, notFound, toHttpError } from './errors';
 
 /**
  * What a caller may do besides working with its own runs.
@@ -55,7 +55,7 @@ export class Access {
   /** Who is recorded with a decision on a call. It refuses a caller that may not take one. */
   get approver(): string {
     if (this.approves) return this.by;
-    throw forbidden("This caller may not decide on calls. The server's authenticate function sets approves.");
+    throw mayNotDecide();
   }
 
   may(permission: Permission): boolean {

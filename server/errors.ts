@@ -12,6 +12,8 @@ export class HttpError extends Error {
 export const notFound = (what: string): HttpError => new HttpError(404, 'NOT_FOUND', `There is no such ${what}.`);
 export const badRequest = (message: string): HttpError => new HttpError(400, 'BAD_REQUEST', message);
 export const forbidden = (message: string): HttpError => new HttpError(403, 'FORBIDDEN', message);
+export const mayNotDecide = (): HttpError =>
+  forbidden("This caller may not decide on calls. The server's authenticate function sets approves.");
 
 /** The gRPC codes of a server that is away or over a limit. */
 const OUTAGES = [4, 8, 14];

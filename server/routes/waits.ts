@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import type { ReconcileOptions, RunInfo } from '../../client';
 import type { RunResult, UnknownOutcome } from '../../contracts/wire/run';
+import type { OpenWait } from '../../contracts/wire/wait';
 import type { Access } from '../caller';
+import { mayNotDecide } from '../errors';
 import { type Route, route, runRoute } from '../route';
 import * as shapes from '../schemas';
 
 /** The inbox looks this far back for spent budgets and unknown outcomes. */
 const INBOX_RUNS = 500;
+/** It reads no further page once it has this many approvals and questions. */
+const INBOX_WAITS = 1000;
 
 export const WAIT_ROUTES: Route[] = [
   route({
@@ -75,7 +79,14 @@ export const WAIT_ROUTES: Route[] = [
     summary: 'End a wait as if its time had run out.',
     body: shapes.nothing,
     gives: shapes.nothing,
-    handle: ({ run, params: { wait = '' } }) => run.expire(wait),
+    async handle({ run, info, access, params: { wait = '' } }) {
+      // An approval that expires is denied. A sub-agent's waits are listed with its root.
+      if (!access.approves) {
+        const open = await access.client.get(info.root ?? info.id).waits();
+        if (!open.some(({ id, kind }) => id === wait && kind !== 'approval')) throw mayNotDecide();
+      }
+      return run.expire(wait);
+    },
   }),
   runRoute({
     method: 'post',
@@ -105,12 +116,25 @@ export const WAIT_ROUTES: Route[] = [
   }),
 ];
 
-async function inbox({ client, caller: { labels } }: Access) {
-  const waits = (await client.waits({ labels })).filter(({ kind }) => kind === 'approval' || kind === 'question');
+/** Sleeps and events, however many, do not crowd these out. Oldest first. */
+async function waitsForPeople({ client, caller: { labels } }: Access): Promise<OpenWait[]> {
+  const found: OpenWait[] = [];
+  let after: string | undefined;
+  do {
+    const page = await client.waits({ labels, after });
+    found.push(...page.filter(({ kind }) => kind === 'approval' || kind === 'question'));
+    after = page.next;
+  } while (after && found.length < INBOX_WAITS);
+  return found.sort((a, b) => a.requestedAt.localeCompare(b.requestedAt));
+}
+
+async function inbox(access: Access) {
+  const { client, caller } = access;
+  const waits = await waitsForPeople(access);
   const spent: (RunInfo & Pick<RunResult, 'limit'>)[] = [];
   const unknown: (UnknownOutcome & { root: string })[] = [];
   let read = 0;
-  for await (const info of client.list({ labels })) {
+  for await (const info of client.list({ labels: caller.labels })) {
     if (++read > INBOX_RUNS) break;
     if (info.root) continue;
     const run = client.get(info.id);

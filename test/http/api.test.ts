@@ -1,9 +1,11 @@
+import { sleepTool } from 'perdure/tools';
 import { eventStream } from '../../server/event-stream';
-import { agent, call, done, eventsOf, nextApproval, tool, useRig } from '../support/runs';
+import { agent, call, done, eventsOf, nextApproval, nextWait, tool, useRig } from '../support/runs';
 import { until } from '../support/until';
 import { EVERYTHING, serve } from './support';
 
 const rig = useRig();
+const nap = call('sleep', { seconds: 86_400 });
 
 async function start(options = {}) {
   const gate = tool('gate', { needsApproval: true });
@@ -148,4 +150,34 @@ test('a reader that takes nothing is sent nothing more, and is then dropped', as
   await jest.advanceTimersByTimeAsync(46_000);
   jest.useRealTimers();
   expect([made, stop.aborted]).toEqual([0, true]);
+});
+
+test('a caller who may not approve cannot deny a call by ending its wait, and can still wake a sleep', async () => {
+  const tools = [tool('gate', { needsApproval: true }), sleepTool()];
+  const { client } = await rig.start(agent(({ turn }) => [call('gate'), nap][turn - 1] ?? done, { tools }));
+  const { as } = serve(client);
+  const customer = as('north', { 'x-customer': 'yes' });
+  const run = client.get((await customer('/api/runs', { agent: 'agent', task: 'Go.', id: 'gated' })).json.id);
+  const expire = async (caller, { id }) => (await caller(`/api/runs/gated/waits/${id}/expire`, {})).status;
+
+  const approval = await nextApproval(run);
+  expect(await expire(customer, approval)).toBe(403);
+  expect(await expire(as('north'), approval)).toBe(200);
+  expect(await expire(customer, await nextWait(run, 'sleep'))).toBe(200);
+  expect((await run.result()).status).toBe('completed');
+});
+
+test('the inbox finds an approval behind a page of later sleeps', async () => {
+  const tools = [tool('gate', { needsApproval: true }), sleepTool()];
+  const step = ({ messages }) => ({ Ask: call('gate'), Sleep: nap })[messages[0].text] ?? done;
+  const { client } = await rig.start(agent(step, { tools }));
+  const caller = serve(client).as('paged');
+  const start = async (task) => client.get((await caller('/api/runs', { agent: 'agent', task })).json.id);
+  const { id } = await nextApproval(await start('Ask'));
+  await nextWait(await start('Sleep'), 'sleep');
+  await until(async () => (await caller('/api/waits')).json.waits.length === 2);
+
+  const waits = client.waits.bind(client);
+  jest.spyOn(client, 'waits').mockImplementation((options) => waits({ ...options, limit: 1 }));
+  expect((await caller('/api/inbox')).json.waits).toMatchObject([{ id }]);
 });
