@@ -15,8 +15,8 @@ import { checkOptions, type McpOptions } from './options';
  * - Text, structured content and images reach the model, in errors too, and what is said twice is kept once. Other
  *   content becomes a note. A number that JavaScript would round becomes a string, if it was also sent as text. A
  *   result that breaks `outputSchema` arrives as `{ warning, field_errors, result }`.
- * - The next call restarts a dead process or an expired session. A `once` call is preceded by a ping, and is not resent
- *   if the session expires between the two.
+ * - The next call restarts a dead process or an expired session. A `once` call is preceded by a ping. In a session,
+ *   HTTP 400, 401 or 404 means that it did not run, so it can be retried in a new one. After a 503 its outcome is unknown.
  * - A message on stdio can be 32 MiB. A list can have 1,000 pages, and ends at a repeated cursor.
  */
 export function mcpTools(options: McpOptions): ToolSource {
