@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Client } from '@temporalio/client';
-import { findServer } from '../../worker/server/index.js';
-import { call, portOf, start, tempFolder, untilClosed } from './support.js';
+import { findServer, findTemporalCli } from '../../worker/server/index.js';
+import { call, isListening, portOf, start, tempFolder, untilClosed } from './support.js';
 
 test('after kill -9 the server comes back at its address with its runs and its UI link', async () => {
   const dir = tempFolder();
@@ -32,4 +34,15 @@ test('kill -9 on the keeper takes the server with it, and what it leaves mislead
   const [one, two] = await Promise.all([1, 2].map(() => start({ dir, ui: false, port: undefined })));
   expect(one.pid).not.toBe(orphan.pid);
   expect([two.pid, two.address]).toEqual([one.pid, orphan.address]);
+});
+
+test('a server that dies just after it has announced its port is started again', async () => {
+  const dir = tempFolder();
+  const cli = join(dir, 'temporal');
+  const script = `#!/bin/sh\nmkdir "$0.died" 2>/dev/null && { echo "$*" | sed 's/--port=/:/'; exit 2; }\nexec "$0.real" "$@"\n`;
+  writeFileSync(cli, script, { mode: 0o755 });
+  symlinkSync(await findTemporalCli({ download: false }), `${cli}.real`);
+  const env = jest.replaceProperty(process, 'env', { ...process.env, TEMPORAL_CLI: cli });
+  const server = await start({ dir, ui: false }).finally(() => env.restore());
+  expect([existsSync(`${cli}.died`), await isListening(server.address)]).toEqual([true, true]);
 });

@@ -44,9 +44,8 @@ async function startOnFreePorts(tries: number): Promise<Greeting> {
   try {
     await whenReady(server, settings, ports, isNew);
   } catch (error) {
-    // Another program can take a port between our look at it and the server's.
-    const portTaken = /address already in use|can't set .*port/.test((error as Error).message);
-    if (portTaken && tries > 1 && !closing) return startOnFreePorts(tries - 1);
+    // Another program can take a port before the server binds it. The loss of an internal one shows only as a panic.
+    if (hasExited(server) && tries > 1 && !closing) return startOnFreePorts(tries - 1);
     throw error;
   }
   if (hasExited(server)) process.exit();
